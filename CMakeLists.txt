@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.21)
+project(kbench VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Proves SIMD array kernels right, bit for bit, and measures their speed")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(KBENCH_BUILD_TESTS "Build kbench's own tests" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Both compilers fuse multiply-add by default, which changes the bits.
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -ffp-contract=off -fno-math-errno)
+add_compile_definitions(_GNU_SOURCE)
+include_directories(include src)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+add_subdirectory(src/kernels)
+add_subdirectory(src)
+
+if(KBENCH_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

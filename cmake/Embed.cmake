@@ -1,0 +1,23 @@
+# kbench_embed(TARGET NAME FILE...) compiles files into TARGET as `const struct embedded_file
+# NAME[]` (see src/core/embedded.h). Each is named by its path below BASE, or else its file name.
+function(kbench_embed target name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" BASE "")
+  set(blobs "")
+  set(rows "")
+  set(index 0)
+  foreach(file IN LISTS arg_UNPARSED_ARGUMENTS)
+    if(arg_BASE)
+      file(RELATIVE_PATH label ${arg_BASE} ${file})
+    else()
+      get_filename_component(label ${file} NAME)
+    endif()
+    string(APPEND blobs "EMBED_FILE(${name}_${index}, \"${file}\");\n")
+    string(APPEND rows "    {\"${label}\", ${name}_${index}},\n")
+    math(EXPR index "${index} + 1")
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
+    "#include \"core/embedded.h\"\n${blobs}const struct embedded_file ${name}[] = {\n${rows}    {0}};\n")
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${arg_UNPARSED_ARGUMENTS}")
+  target_sources(${target} PRIVATE ${source})
+endfunction()
