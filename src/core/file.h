@@ -1,0 +1,29 @@
+/* Reading whole files, and replacing files so that no reader ever sees half of one. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+/* The file's bytes and a NUL, to be freed; NULL if unreadable or longer than `limit` bytes.
+ * "-" is standard input. `length` may be NULL. */
+char *read_file(const char *path, size_t limit, size_t *length);
+
+/* Written beside its target and renamed over it. "-" is standard output, and devices and pipes
+ * are written directly. Only one may be open at a time; exit or a signal discards it. */
+struct output_file {
+    FILE *stream;
+    char *path;
+    char *temporary;
+};
+bool output_open(struct output_file *file, const char *path);
+bool output_commit(struct output_file *file);
+void output_discard(struct output_file *file);
+
+/* To refuse an unwritable output before long work. Leaves any existing file alone. */
+bool check_writable(const char *path);
+
+bool write_text_file(const char *path, const char *text);
+
+/* Like `mkdir -p`. */
+bool make_directories(const char *path, unsigned mode);

@@ -1,0 +1,19 @@
+#include "core/memory.h"
+
+#include "core/error.h"
+
+void *allocate(size_t count, size_t size) {
+    void *items = calloc(count ? count : 1, size ? size : 1);
+    if (!items)
+        die("out of memory");
+    return items;
+}
+
+void *grow(void *items, size_t count, size_t size) {
+    if (count & (count - 1))
+        return items;
+    items = reallocarray(items, count ? 2 * count : 1, size);
+    if (!items)
+        die("out of memory");
+    return items;
+}

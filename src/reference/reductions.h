@@ -1,0 +1,106 @@
+/* What each reduction returns for a whole run of elements. */
+#pragma once
+
+#include <stddef.h>
+
+#include "reference/rules.h"
+
+struct run {
+    const char *at;
+    ptrdiff_t step;
+    ptrdiff_t n;
+};
+
+RULE bits element_at(type t, struct run x, ptrdiff_t i) {
+    return load_bits(x.at + i * x.step, t->size);
+}
+
+/* NumPy's pairwise order, in `real` arithmetic over the elements that `value` reads. */
+#define PAIRWISE_SUM(name, real, value)                                                            \
+    static real name(const char *at, ptrdiff_t step, ptrdiff_t n) {                                \
+        if (n > 128) {                                                                             \
+            ptrdiff_t half = n / 2 - n / 2 % 8;                                                    \
+            return name(at, step, half) + name(at + half * step, step, n - half);                  \
+        }                                                                                          \
+        real sum = -0.0F;                                                                          \
+        ptrdiff_t i = 0;                                                                           \
+        if (n >= 8) {                                                                              \
+            real r[8];                                                                             \
+            for (; i < 8; i++)                                                                     \
+                r[i] = value(at + i * step);                                                       \
+            for (; i + 8 <= n; i += 8)                                                             \
+                for (int j = 0; j < 8; j++)                                                        \
+                    r[j] += value(at + (i + j) * step);                                            \
+            sum = ((r[0] + r[1]) + (r[2] + r[3])) + ((r[4] + r[5]) + (r[6] + r[7]));               \
+        }                                                                                          \
+        for (; i < n; i++)                                                                         \
+            sum += value(at + i * step);                                                           \
+        return sum;                                                                                \
+    }
+
+RULE float f16_at(const char *at) {
+    return half_to_float((uint16_t)load_bits(at, 2));
+}
+
+RULE float f32_at(const char *at) {
+    float value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+RULE double f64_at(const char *at) {
+    return as_double(load_bits(at, 8));
+}
+
+PAIRWISE_SUM(pairwise_f16, float, f16_at)
+PAIRWISE_SUM(pairwise_f32, float, f32_at)
+PAIRWISE_SUM(pairwise_f64, double, f64_at)
+
+RULE bits float_sum(type t, struct run x) {
+    bits sum = t->size == 2   ? from_float(t, 0.0F + pairwise_f16(x.at, x.step, x.n))
+               : t->size == 4 ? from_float(t, 0.0F + pairwise_f32(x.at, x.step, x.n))
+                              : from_double(t, 0.0 + pairwise_f64(x.at, x.step, x.n));
+    if (bits_are_nan(t, sum))
+        for (ptrdiff_t i = 0; i < x.n; i++)
+            if (bits_are_nan(t, element_at(t, x, i)))
+                return quieted(t, element_at(t, x, i));
+    return sum;
+}
+
+RULE void rule_sum(type t, struct run x, char *out) {
+    if (is_float(t)) {
+        store_bits(out, t->size, float_sum(t, x));
+        return;
+    }
+    bits sum = 0;
+    for (ptrdiff_t i = 0; i < x.n; i++)
+        sum += t->kind == 'i' ? (bits)bits_to_signed(t, element_at(t, x, i)) : element_at(t, x, i);
+    store_bits(out, 8, sum);
+}
+
+/* f32 and f64 order -0 below +0; f16 does not, and so keeps its first zero. */
+RULE bool is_ordered_below(type t, bits a, bits b) {
+    return is_less(t, a, b) || (is_float(t) && t->size > 2 && a == sign_bit(t) && b == 0);
+}
+
+RULE bits extreme(type t, struct run x, bool largest) {
+    bits best = element_at(t, x, 0);
+    for (ptrdiff_t i = 0; i < x.n; i++) {
+        bits next = element_at(t, x, i);
+        if (bits_are_nan(t, next))
+            return next;
+        if (largest ? is_ordered_below(t, best, next) : is_ordered_below(t, next, best))
+            best = next;
+    }
+    return best;
+}
+
+RULE void rule_max(type t, struct run x, char *out) {
+    if (x.n > 0)
+        store_bits(out, t->size, extreme(t, x, true));
+}
+
+RULE void rule_min(type t, struct run x, char *out) {
+    if (x.n > 0)
+        store_bits(out, t->size, extreme(t, x, false));
+}

@@ -1,0 +1,94 @@
+/* Wraps each rule in the plainest loop of its kind, once for each dtype. */
+#include "reference/reference.h"
+
+#include "reference/reductions.h"
+
+/* A copy of the dtype table that the compiler can see through. */
+static const struct dtype types[DTYPE_COUNT] = {
+#define TYPE_ROW(name, numpy_name, kind, size, fraction_bits, part)                                \
+    {DTYPE_##name, NULL, NULL, kind, size, fraction_bits, &types[DTYPE_##part]},
+    DTYPES(TYPE_ROW)};
+
+/* Held by value, since a store to the output could otherwise alias the args. */
+struct operand {
+    char *at;
+    ptrdiff_t step;
+};
+
+RULE bits get(type t, struct operand operand, ptrdiff_t i) {
+    return load_bits(operand.at + i * operand.step, t->size);
+}
+
+RULE void put(type t, struct operand operand, ptrdiff_t i, bits value) {
+    store_bits(operand.at + i * operand.step, t->size, value);
+}
+
+RULE void loop_UNARY(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
+                     bits (*rule)(type, bits)) {
+    struct operand x = {args[0], steps[0]}, out = {args[1], steps[1]};
+    for (ptrdiff_t i = 0; i < n; i++)
+        put(t, out, i, rule(t, get(t, x, i)));
+}
+
+RULE void loop_BINARY(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
+                      bits (*rule)(type, bits, bits)) {
+    struct operand a = {args[0], steps[0]}, b = {args[1], steps[1]}, out = {args[2], steps[2]};
+    for (ptrdiff_t i = 0; i < n; i++)
+        put(t, out, i, rule(t, get(t, a, i), get(t, b, i)));
+}
+
+RULE void loop_CLIP(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
+                    bits (*rule)(type, bits, bits, bits, bool)) {
+    struct operand x = {args[0], steps[0]}, out = {args[3], steps[3]};
+    struct operand lo = {args[1], steps[1]}, hi = {args[2], steps[2]};
+    bool scalar_bounds = lo.step == 0 && hi.step == 0;
+    for (ptrdiff_t i = 0; i < n; i++)
+        put(t, out, i, rule(t, get(t, x, i), get(t, lo, i), get(t, hi, i), scalar_bounds));
+}
+
+RULE void loop_NAN_TO_NUM(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
+                          bits (*rule)(type, bits, bits, bits, bits)) {
+    type part = t->part;
+    bits nan = load_bits(args[1], part->size);
+    bits posinf = load_bits(args[2], part->size);
+    bits neginf = load_bits(args[3], part->size);
+    for (int offset = 0; offset < t->size; offset += part->size) {
+        struct operand x = {args[0] + offset, steps[0]}, out = {args[4] + offset, steps[4]};
+        for (ptrdiff_t i = 0; i < n; i++)
+            put(part, out, i, rule(part, get(part, x, i), nan, posinf, neginf));
+    }
+}
+
+RULE void loop_REDUCTION(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
+                         void (*rule)(type, struct run, char *)) {
+    rule(t, (struct run){args[0], steps[0], n}, args[1]);
+}
+
+#define DEFINE_KERNEL(op, kind, dtype)                                                             \
+    static void op##_##dtype(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,           \
+                             void *data) {                                                         \
+        (void)data;                                                                                \
+        loop_##kind(&types[DTYPE_##dtype], args, dims[0], steps, rule_##op);                       \
+    }
+#define DEFINE_OP(op, kind, set, aliases) KBENCH_##set(DEFINE_KERNEL, op, kind)
+KBENCH_OPS(DEFINE_OP)
+
+static void repeat(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {
+    (void)data;
+    const char *source = args[0], *counts = args[1];
+    char *out = args[2];
+    ptrdiff_t outer = dims[0], n = dims[1], chunk = dims[2], count_step = steps[1];
+    if (chunk == 0 || dims[3] == 0)
+        return;
+    for (ptrdiff_t row = 0; row < outer; row++)
+        for (ptrdiff_t i = 0; i < n; i++, source += chunk)
+            for (bits left = load_bits(counts + i * count_step, 8); left > 0; left--, out += chunk)
+                memcpy(out, source, (size_t)chunk);
+}
+
+kbench_kernel *reference_kernel(const struct op *op, const struct dtype *dtype) {
+#define KERNEL_ENTRY(op, kind, dtype) [OP_##op][DTYPE_##dtype] = op##_##dtype,
+#define OP_ENTRIES(op, kind, set, aliases) KBENCH_##set(KERNEL_ENTRY, op, kind)
+    static kbench_kernel *const kernels[OP_COUNT][DTYPE_COUNT] = {KBENCH_OPS(OP_ENTRIES)};
+    return op->kind == KIND_REPEAT ? repeat : kernels[op - ops][dtype->id];
+}

@@ -1,0 +1,119 @@
+/* What each elementwise op returns for one element: rule_<op> for every row of the op table. */
+#pragma once
+
+#include "reference/element.h"
+
+RULE bits rule_negative(type t, bits x) {
+    return is_float(t) ? x ^ sign_bit(t) : wrapped(t, -x);
+}
+
+RULE bits rule_abs(type t, bits x) {
+    return t->kind != 'u' && (x & sign_bit(t)) ? rule_negative(t, x) : x;
+}
+
+RULE bits rule_add(type t, bits a, bits b) {
+    return is_float(t) ? compute_two(t, a, '+', b) : wrapped(t, a + b);
+}
+
+RULE bits rule_subtract(type t, bits a, bits b) {
+    return is_float(t) ? compute_two(t, a, '-', b) : wrapped(t, a - b);
+}
+
+RULE bits rule_multiply(type t, bits a, bits b) {
+    return is_float(t) ? compute_two(t, a, '*', b) : wrapped(t, a * b);
+}
+
+RULE bits rule_divide(type t, bits a, bits b) {
+    return compute_two(t, a, '/', b);
+}
+
+RULE bits rule_square(type t, bits x) {
+    return rule_multiply(t, x, x);
+}
+
+RULE bits rule_reciprocal(type t, bits x) {
+    return rule_divide(t, t->size == 8 ? from_double(t, 1) : from_float(t, 1), x);
+}
+
+RULE bits rule_sqrt(type t, bits x) {
+    return compute_one(t, x, sqrtf, sqrt);
+}
+
+RULE bits rule_floor(type t, bits x) {
+    return compute_one(t, x, floorf, floor);
+}
+
+RULE bits rule_ceil(type t, bits x) {
+    return compute_one(t, x, ceilf, ceil);
+}
+
+RULE bits rule_rint(type t, bits x) {
+    return compute_one(t, x, rintf, rint);
+}
+
+RULE bits rule_trunc(type t, bits x) {
+    return compute_one(t, x, truncf, trunc);
+}
+
+/* f16 is scaled by the f32 constant, before its one rounding. */
+RULE bits scaled(type t, bits x, float single, double twice) {
+    if (bits_are_nan(t, x))
+        return quieted(t, x);
+    return t->size == 8 ? from_double(t, as_double(x) * twice)
+                        : from_float(t, as_float(t, x) * single);
+}
+
+RULE bits rule_deg2rad(type t, bits x) {
+    return scaled(t, x, 0x1.1df46ap-6F, 0x1.1df46a2529d39p-6);
+}
+
+/* NumPy's f32 constant is one ulp below the correctly rounded 180/pi. */
+RULE bits rule_rad2deg(type t, bits x) {
+    return scaled(t, x, 0x1.ca5dcp+5F, 0x1.ca5dc1a63c1f8p+5);
+}
+
+/* Between numbers that compare equal, such as -0 and +0, f16 keeps a and the others take b. */
+RULE bits larger(type t, bits a, bits b) {
+    if (t->id == DTYPE_f16)
+        return is_less(t, a, b) ? b : a;
+    return is_less(t, b, a) ? a : b;
+}
+
+RULE bits smaller(type t, bits a, bits b) {
+    if (t->id == DTYPE_f16)
+        return is_less(t, b, a) ? b : a;
+    return is_less(t, a, b) ? a : b;
+}
+
+RULE bits rule_maximum(type t, bits a, bits b) {
+    return bits_are_nan(t, a) ? a : bits_are_nan(t, b) ? b : larger(t, a, b);
+}
+
+RULE bits rule_minimum(type t, bits a, bits b) {
+    return bits_are_nan(t, a) ? a : bits_are_nan(t, b) ? b : smaller(t, a, b);
+}
+
+RULE bits rule_fmax(type t, bits a, bits b) {
+    return bits_are_nan(t, b) ? a : bits_are_nan(t, a) ? b : larger(t, a, b);
+}
+
+RULE bits rule_fmin(type t, bits a, bits b) {
+    return bits_are_nan(t, b) ? a : bits_are_nan(t, a) ? b : smaller(t, a, b);
+}
+
+RULE bits rule_clip(type t, bits x, bits lo, bits hi, bool scalar_bounds) {
+    if (!scalar_bounds || t->id == DTYPE_f16)
+        return rule_minimum(t, rule_maximum(t, x, lo), hi);
+    if (bits_are_nan(t, lo))
+        return lo;
+    if (bits_are_nan(t, hi))
+        return hi;
+    bits raised = is_less(t, x, lo) ? lo : x;
+    return is_less(t, hi, raised) ? hi : raised;
+}
+
+RULE bits rule_nan_to_num(type t, bits x, bits nan, bits posinf, bits neginf) {
+    if (bits_are_finite(t, x))
+        return x;
+    return bits_are_nan(t, x) ? nan : x & sign_bit(t) ? neginf : posinf;
+}
