@@ -1,0 +1,35 @@
+/* What the commands that check or time kernels share: selectors, inputs, goldens and the report. */
+#pragma once
+
+#include "cli/command.h"
+#include "harness/golden.h"
+#include "harness/result.h"
+#include "harness/selection.h"
+
+/* Groups for OPTION_GROUP(). */
+extern const struct poptOption selector_options[]; /* --op, --size, --plugin, --shard... */
+extern const struct poptOption input_options[];    /* --input, --axis */
+extern const struct poptOption report_options[];   /* --json, --commit, --label, --golden */
+
+struct session {
+    struct selection selection;
+    struct impl_list impls;
+    struct goldens goldens;
+    struct results results;
+    FILE *out; /* for people: standard output, unless the JSON report goes there */
+};
+
+/* Set by main, quoted for a shell. */
+extern const char *command_line;
+
+/* Reads the shared options and loads the implementations. Exits on bad usage. */
+struct session *session_start(struct impl_defaults defaults);
+
+/* Whether the user brought inputs with --input. */
+bool session_has_inputs(void);
+
+/* The one case made of --input, or else the selected ones. Exits on bad usage. */
+struct case_list session_cases(struct session *session, struct spread spread);
+
+/* Saves the report if one was asked for. Gives EXIT_WRONG if any result failed. */
+int session_finish(struct session *session);

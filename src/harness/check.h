@@ -1,0 +1,15 @@
+/* Checks implementations on one case, against the reference and the golden hash. */
+#pragma once
+
+#include "harness/golden.h"
+#include "harness/operands.h"
+#include "harness/result.h"
+
+/* Adds a result for each implementation that has a kernel for the case. Afterwards `operands`
+ * holds the case (a sweep's longest length) and the reference's output, and the caller frees it.
+ * False only if the case could not be set up. */
+bool check_case(const struct test_case *c, struct impl_list impls, const struct goldens *goldens,
+                struct operands *operands, struct results *results);
+
+/* The hash of the reference's output. */
+bool reference_hash(const struct test_case *c, struct hash *hash);

@@ -1,0 +1,18 @@
+/* The input generator. A case's name fixes its inputs for ever, so nothing here may change. */
+#pragma once
+
+#include "harness/case.h"
+
+/* `length` elements in memory, `step` bytes apart. */
+struct view {
+    char *at;
+    ptrdiff_t step;
+    int64_t length;
+    const struct dtype *dtype;
+};
+
+/* Fills `view` with the case's input number `operand`. */
+void generate_input(const struct test_case *c, int operand, struct view view);
+
+/* Draws repeat's counts into `counts` unless it is NULL, and sets the kernel's dims. */
+void generate_counts(const struct test_case *c, char *counts, ptrdiff_t dims[4]);

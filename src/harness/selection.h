@@ -1,0 +1,84 @@
+/* Turns the selectors that all commands share into cases and implementations. */
+#pragma once
+
+#include "harness/impl.h"
+
+/* The case parameters that have a selector, in the order that cases vary. */
+enum parameter {
+    BY_COUNT,
+    BY_CHUNK,
+    BY_OUTER,
+    BY_STRIDE,
+    BY_OUT_STRIDE,
+    BY_OFFSET,
+    BY_IN_PLACE,
+    BY_DATA,
+    BY_SIZE,
+    PARAMETER_COUNT
+};
+
+/* As typed. Each list is NULL or ends with NULL, and each item may hold several, with commas. */
+struct selectors {
+    const char **ops, **dtypes, **impls, **cases, **plugins;
+    const char **parameters[PARAMETER_COUNT];
+    const char *seed, *shard, *jobs;
+};
+
+struct words {
+    char **items;
+    size_t count;
+};
+
+struct selection {
+    const struct op **ops; /* as named, or else every op */
+    size_t op_count;
+    bool ops_named;
+    const struct op *expression; /* the only op, or NULL */
+    unsigned dtypes;             /* a bit for each named dtype; 0 if none was named */
+    struct words parameters[PARAMETER_COUNT];
+    struct words patterns, impl_names;
+    const char **plugins;
+    uint64_t seed;
+    int shard, shards; /* from 1; 1 of 1 without --shard */
+    int jobs;
+};
+
+bool selection_parse(struct selection *selection, const struct selectors *selectors,
+                     const struct op *expression);
+void selection_free(struct selection *selection);
+
+bool selection_has_dtype(const struct selection *selection, const struct op *op,
+                         const struct dtype *dtype);
+
+/* Whether --case or a parameter such as --size asks for particular cases. */
+bool selection_names_cases(const struct selection *selection);
+
+/* Whether the name matches a --case glob, or none was given. */
+bool selection_matches(const struct selection *selection, const char *name);
+
+/* Whether item number `index` of a list that all shards build alike falls to this shard. */
+static inline bool selection_has_turn(const struct selection *selection, size_t index) {
+    return index % (size_t)selection->shards == (size_t)selection->shard - 1;
+}
+
+/* What a command takes where the selectors are silent. */
+struct spread {
+    const char *sizes;      /* "1k,100k" */
+    const char *large_size; /* one more, for the plainest cases only; or NULL */
+};
+
+/* This shard's share of the selected cases for which one of `impls`, the reference aside unless
+ * it is alone, has a kernel. Fails if the whole selection is empty, or a case is invalid or
+ * would not fit in memory. A --case without wildcards is built from its name; globs choose among
+ * the spread and the golden cases. */
+bool selection_cases(const struct selection *selection, struct spread spread,
+                     struct impl_list impls, struct case_list *cases);
+
+/* --impl and --plugin. Without --impl: the plug-ins, and the built-in variants that run here
+ * unless `plugins_replace` and there are plug-ins. The reference comes first if `with_reference`
+ * or if it is named. */
+struct impl_defaults {
+    bool with_reference, plugins_replace;
+};
+bool selection_impls(const struct selection *selection, struct impl_defaults defaults,
+                     struct impl_list *impls);
