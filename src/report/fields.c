@@ -1,0 +1,79 @@
+#include "report/fields.h"
+
+const char *const status_words[] = {
+    [STATUS_OK] = "ok", [STATUS_FAILED] = "failed", [STATUS_SKIPPED] = "skipped", NULL};
+const char *const golden_words[] = {
+    [GOLDEN_NONE] = "none", [GOLDEN_MATCH] = "match", [GOLDEN_MISMATCH] = "mismatch", NULL};
+const char *const verdict_words[] = {[VERDICT_NONE] = "",
+                                     [VERDICT_FASTER] = "faster",
+                                     [VERDICT_SLOWER] = "slower",
+                                     [VERDICT_UNCHANGED] = "unchanged",
+                                     [VERDICT_UNDECIDED] = "could not tell",
+                                     NULL};
+
+#define FIELD(name, kind, need, ...)                                                               \
+    { .key = name, .type = FIELD_##kind, .presence = FIELD_##need, __VA_ARGS__ }
+#define IN_REPORT(member) .offset = offsetof(struct report, member)
+#define IN_RESULT(member) .offset = offsetof(struct result, member)
+#define IN_INTERVAL(member) .offset = offsetof(struct interval, member)
+
+static const struct field cache_fields[] = {
+    FIELD("l1", COUNT, REQUIRED, IN_REPORT(machine.caches[0])),
+    FIELD("l2", COUNT, REQUIRED, IN_REPORT(machine.caches[1])),
+    FIELD("l3", COUNT, REQUIRED, IN_REPORT(machine.caches[2])),
+    {0}};
+
+static const struct field machine_fields[] = {
+    FIELD("cpu", TEXT, REQUIRED, IN_REPORT(machine.cpu)),
+    FIELD("features", TEXT, REQUIRED, IN_REPORT(machine.features)),
+    FIELD("caches", GROUP, REQUIRED, .members = cache_fields),
+    FIELD("cores", COUNT, REQUIRED, IN_REPORT(machine.cores)),
+    FIELD("os", TEXT, REQUIRED, IN_REPORT(machine.os)),
+    FIELD("emulated", FLAG, REQUIRED, IN_REPORT(machine.emulated)),
+    {0}};
+
+static const struct field build_fields[] = {
+    FIELD("version", TEXT, REQUIRED, IN_REPORT(build.version)),
+    FIELD("compiler", TEXT, REQUIRED, IN_REPORT(build.compiler)),
+    FIELD("flags", TEXT, REQUIRED, IN_REPORT(build.flags)),
+    {0}};
+
+static const struct field run_fields[] = {FIELD("date", TEXT, REQUIRED, IN_REPORT(run.date)),
+                                          FIELD("seed", TEXT, REQUIRED, IN_REPORT(run.seed)),
+                                          FIELD("command", TEXT, REQUIRED, IN_REPORT(run.command)),
+                                          FIELD("commit", TEXT, NULLABLE, IN_REPORT(run.commit)),
+                                          FIELD("label", TEXT, NULLABLE, IN_REPORT(run.label)),
+                                          FIELD("shard", SHARD, NULLABLE, IN_REPORT(run.shard)),
+                                          {0}};
+
+const struct field report_fields[] = {FIELD("machine", GROUP, REQUIRED, .members = machine_fields),
+                                      FIELD("build", GROUP, REQUIRED, .members = build_fields),
+                                      FIELD("run", GROUP, REQUIRED, .members = run_fields),
+                                      {0}};
+
+static const struct field interval_fields[] = {FIELD("median", REAL, REQUIRED, IN_INTERVAL(median)),
+                                               FIELD("low", REAL, REQUIRED, IN_INTERVAL(low)),
+                                               FIELD("high", BOUND, REQUIRED, IN_INTERVAL(high)),
+                                               {0}};
+
+const struct field result_fields[] = {
+    FIELD("name", TEXT, REQUIRED, IN_RESULT(name)),
+    FIELD("case", TEXT, REQUIRED, IN_RESULT(case_name)),
+    FIELD("op", TEXT, REQUIRED, IN_RESULT(op)),
+    FIELD("dtype", TEXT, REQUIRED, IN_RESULT(dtype)),
+    FIELD("impl", TEXT, REQUIRED, IN_RESULT(impl)),
+    FIELD("n", COUNT, REQUIRED, IN_RESULT(n)),
+    FIELD("status", WORD, REQUIRED, IN_RESULT(status), .words = status_words),
+    FIELD("hash", HASH, NULLABLE, IN_RESULT(hash)),
+    FIELD("golden", WORD, REQUIRED, IN_RESULT(golden), .words = golden_words),
+    FIELD("ns", GROUP, OPTIONAL, IN_RESULT(ns), .members = interval_fields),
+    FIELD("bytes_per_second", REAL, OPTIONAL, IN_RESULT(bytes_per_second)),
+    FIELD("of_ceiling", REAL, OPTIONAL, IN_RESULT(of_ceiling)),
+    FIELD("speedup", REAL, OPTIONAL, IN_RESULT(speedup)),
+    FIELD("verdict", WORD, OPTIONAL, IN_RESULT(verdict), .words = verdict_words),
+    FIELD("ratio", GROUP, OPTIONAL, IN_RESULT(ratio), .members = interval_fields),
+    FIELD("checks", COUNT, OPTIONAL, IN_RESULT(checks)),
+    FIELD("relaxed", TEXT, OPTIONAL, IN_RESULT(relaxed)),
+    FIELD("detail", TEXT, OPTIONAL, IN_RESULT(detail)),
+    FIELD("replay", TEXT, OPTIONAL, IN_RESULT(replay)),
+    {0}};

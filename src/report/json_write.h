@@ -1,0 +1,10 @@
+/* Writes kbench's own JSON, which docs/report.schema.json describes. */
+#pragma once
+
+#include <stdio.h>
+
+#include "report/report.h"
+
+/* Several reports make one file of the same shape, headed by the last: its `sources` keep the
+ * facts of each, and each result names its source. */
+void print_reports_json(FILE *out, const struct report *reports, size_t count);
