@@ -76,6 +76,9 @@ KBENCH_OPS(KBENCH_DECLARE_OP)
 
 KBENCH_EXPORT kbench_kernel kbench_repeat;
 
+/* The variant that libkbench dispatches to, such as "avx2". KBENCH_ISA caps it. */
+KBENCH_EXPORT const char *kbench_variant(void);
+
 enum kbench_status {
     KBENCH_OK,
     KBENCH_NEGATIVE_SIZE,

@@ -1,0 +1,151 @@
+/* Joins each row of the op table to its driver. Compiled once for each ISA and dtype. */
+#include "kernels/names.h"
+#include "kernels/simd.h"
+
+#define OWN(op) KERNEL_NAME(VEC_ISA, op, VEC_DTYPE)
+#define PARAMETERS char **args, const ptrdiff_t *dims, const ptrdiff_t *steps
+#define KERNEL_HEAD(name) void name(PARAMETERS, __attribute__((unused)) void *data)
+#define PLAN(function, count, scalar_bits)                                                         \
+    ((struct plan){.op = (function), .inputs = (count), .scalars = (scalar_bits)})
+
+#define APPLY(name, ...)                                                                           \
+    INLINE vec apply_##name(const vec *in) {                                                       \
+        return op_##name(__VA_ARGS__);                                                             \
+    }
+
+/* The other layouts get functions of their own, so that a dense call sets up no stack frame. */
+#define STRIDED(name, plan)                                                                        \
+    static __attribute__((noinline)) void name(PARAMETERS) {                                       \
+        map_strided(plan, args, dims[0], steps);                                                   \
+    }
+#define TRY_DENSE(plan)                                                                            \
+    if (LIKELY(is_dense(plan, steps))) {                                                           \
+        map_dense(plan, args, dims[0], steps);                                                     \
+        return;                                                                                    \
+    }
+
+#define DEFINE_UNARY(op)                                                                           \
+    APPLY(op, in[0])                                                                               \
+    STRIDED(strided_##op, PLAN(apply_##op, 1, 0))                                                  \
+    KERNEL_HEAD(OWN(op)) {                                                                         \
+        TRY_TWIN(op)                                                                               \
+        TRY_DENSE(PLAN(apply_##op, 1, 0))                                                          \
+        strided_##op(args, dims, steps);                                                           \
+    }
+
+#define DEFINE_BINARY(op)                                                                          \
+    APPLY(op, in[0], in[1])                                                                        \
+    STRIDED(strided_##op, PLAN(apply_##op, 2, 0))                                                  \
+    KERNEL_HEAD(OWN(op)) {                                                                         \
+        TRY_TWIN(op)                                                                               \
+        TRY_DENSE(PLAN(apply_##op, 2, 0))                                                          \
+        if (VEC_SHUFFLES) {                                                                        \
+            TRY_DENSE(PLAN(apply_##op, 2, 2))                                                      \
+            TRY_DENSE(PLAN(apply_##op, 2, 1))                                                      \
+        }                                                                                          \
+        strided_##op(args, dims, steps);                                                           \
+    }
+
+#define DEFINE_CLIP(op)                                                                            \
+    APPLY(op, in[0], in[1], in[2])                                                                 \
+    APPLY(op##_scalars, in[0], in[1], in[2])                                                       \
+    STRIDED(strided_##op, PLAN(apply_##op, 3, 0))                                                  \
+    STRIDED(strided_##op##_scalars, PLAN(apply_##op##_scalars, 3, 6))                              \
+    KERNEL_HEAD(OWN(op)) {                                                                         \
+        TRY_DENSE(PLAN(apply_##op##_scalars, 3, 6))                                                \
+        TRY_DENSE(PLAN(apply_##op, 3, 0))                                                          \
+        (steps[1] == 0 && steps[2] == 0 ? strided_##op##_scalars : strided_##op)(args, dims,       \
+                                                                                 steps);           \
+    }
+
+INLINE bool has_default_fills(char **args) {
+    const ulane largest = INFINITY_BITS - 1;
+    return UNALIGNED(ulane, args[1]) == 0 && UNALIGNED(ulane, args[2]) == largest &&
+           UNALIGNED(ulane, args[3]) == (SIGN_BIT | largest);
+}
+
+#define DEFINE_NAN_TO_NUM(op)                                                                      \
+    APPLY(op, in[0], in[1], in[2], in[3])                                                          \
+    APPLY(op##_default, in[0])                                                                     \
+    STRIDED(strided_##op, PLAN(apply_##op, 4, 14))                                                 \
+    KERNEL_HEAD(OWN(op)) {                                                                         \
+        if (has_default_fills(args))                                                               \
+            TRY_DENSE(PLAN(apply_##op##_default, 4, 14))                                           \
+        TRY_DENSE(PLAN(apply_##op, 4, 14))                                                         \
+        strided_##op(args, dims, steps);                                                           \
+    }
+
+INLINE vec identity(const vec *in) {
+    return in[0];
+}
+
+#define DEFINE_REDUCTION(op)                                                                       \
+    static __attribute__((noinline)) void strided_##op(PARAMETERS) {                               \
+        reduce_##op(PLAN(identity, 1, 0), LAYOUT_ANY, args, dims[0], steps);                       \
+    }                                                                                              \
+    KERNEL_HEAD(OWN(op)) {                                                                         \
+        if (LIKELY(steps[0] == LANE_BYTES))                                                        \
+            reduce_##op(PLAN(identity, 1, 0), LAYOUT_DENSE, args, dims[0], steps);                 \
+        else                                                                                       \
+            strided_##op(args, dims, steps);                                                       \
+    }
+
+/* An integer kernel with the same bits as another jumps to that one. An op that is not listed
+ * here simply gets code of its own. */
+#define OP_INDEX(op, kind, dtypes, aliases) OP_##op,
+enum { KBENCH_OPS(OP_INDEX) };
+#if LANE_IS_FLOAT
+#define TRY_TWIN(op)
+#else
+#define IGNORES_SIGN(op)                                                                           \
+    (OP_##op == OP_negative || OP_##op == OP_square || OP_##op == OP_add ||                        \
+     OP_##op == OP_subtract || OP_##op == OP_multiply)
+#define TRY_TWIN(op)                                                                               \
+    if (OP_##op == OP_fmax || OP_##op == OP_fmin) {                                                \
+        (OP_##op == OP_fmax ? OWN(maximum) : OWN(minimum))(args, dims, steps, data);               \
+        return;                                                                                    \
+    }                                                                                              \
+    if (LANE_IS_UNSIGNED && IGNORES_SIGN(op)) {                                                    \
+        KERNEL_NAME(VEC_ISA, op, VEC_JOIN(i, LANE_BITS))(args, dims, steps, data);                 \
+        return;                                                                                    \
+    }
+#endif
+
+#if LANE_IS_FLOAT
+#define IF_FLOATS(...) __VA_ARGS__
+#define IF_INTEGERS(...)
+#else
+#define IF_FLOATS(...)
+#define IF_INTEGERS(...) __VA_ARGS__
+#endif
+#define IF_INEXACT IF_FLOATS
+#define IF_NUMBERS(...) __VA_ARGS__
+#define DEFINE_OP(op, kind, dtypes, aliases) IF_##dtypes(DEFINE_##kind(op))
+KBENCH_OPS(DEFINE_OP)
+
+#if LANE_IS_FLOAT && !LANE_IS_HALF
+#if LANE_BITS == 32
+#define COMPLEX_DTYPE c64
+#else
+#define COMPLEX_DTYPE c128
+#endif
+
+/* Contiguous complex numbers are twice as many reals. Otherwise the real and imaginary parts take
+ * turns, in blocks small enough that memory is read once. */
+KERNEL_HEAD(KERNEL_NAME(VEC_ISA, nan_to_num, COMPLEX_DTYPE)) {
+    enum { BLOCK = 256 };
+    if (steps[0] == 2 * LANE_BYTES && steps[4] == 2 * LANE_BYTES) {
+        const ptrdiff_t reals = 2 * dims[0], real_steps[] = {LANE_BYTES, 0, 0, 0, LANE_BYTES};
+        OWN(nan_to_num)(args, &reals, real_steps, data);
+        return;
+    }
+    for (ptrdiff_t i = 0; i < dims[0]; i += BLOCK) {
+        ptrdiff_t count = dims[0] - i < BLOCK ? dims[0] - i : BLOCK;
+        for (ptrdiff_t offset = 0; offset <= LANE_BYTES; offset += LANE_BYTES) {
+            char *parts[] = {args[0] + i * steps[0] + offset, args[1], args[2], args[3],
+                             args[4] + i * steps[4] + offset};
+            strided_nan_to_num(parts, &count, steps);
+        }
+    }
+}
+#endif

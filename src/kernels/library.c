@@ -1,0 +1,24 @@
+/* libkbench's exported kernels. Each is one jump through the dispatched variant's table. */
+#include "kernels/tables.h"
+
+/* Right even for a caller whose constructor runs before the one below. */
+static kbench_kernel *const *table = portable_kernel_table;
+static const char *dispatched = "portable";
+
+__attribute__((constructor)) static void dispatch(void) {
+    const struct variant *variant = variant_dispatched();
+    table = variant_table(variant);
+    dispatched = variant->name;
+}
+
+const char *kbench_variant(void) {
+    return dispatched;
+}
+
+#define EXPORT(name)                                                                               \
+    void kbench_##name(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {   \
+        table[SLOT_##name](args, dims, steps, data);                                               \
+    }
+#define KERNEL(op, kind, dtype) EXPORT(op##_##dtype)
+KBENCH_OPS(EACH_KERNEL)
+EXPORT(repeat)

@@ -1,0 +1,151 @@
+/* The max and min drivers. A tally sums up the elements seen, lane by lane, in any order and with
+ * any repeats. It only notes that there was a NaN; a search then finds the first. */
+#pragma once
+
+#include "kernels/loops/search.h"
+
+struct tally {
+    vec best;
+    ivec signs, nans; /* floats only */
+};
+
+#if LANE_IS_HALF
+/* Integer extremes of the bit patterns say everything: `best` is the unsigned minimum, `signs` the
+ * signed maximum, and `nans` the unsigned maximum. */
+INLINE struct tally tally_of(vec x) {
+    return (struct tally){x, x, x};
+}
+
+INLINE struct tally combine(struct tally a, struct tally b, bool largest) {
+    (void)largest;
+    return (struct tally){(vec)unsigned_min((uvec)a.best, (uvec)b.best),
+                          signed_max(a.signs, b.signs),
+                          (ivec)unsigned_max((uvec)a.nans, (uvec)b.nans)};
+}
+
+INLINE bool saw_nan(struct tally tally) {
+    return any(is_nan(tally.signs) | is_nan(tally.nans));
+}
+
+/* If no element has the winning sign, the one nearest to zero wins. */
+INLINE ulane winner(struct tally tally, bool largest) {
+    ulane farthest = first_lane(largest ? tally.signs : tally.nans);
+    return (farthest < SIGN_BIT) == largest ? farthest : first_lane(tally.best);
+}
+#else
+INLINE struct tally tally_of(vec x) {
+#if LANE_IS_FLOAT
+    return (struct tally){x, (ivec)x, is_nan(x)};
+#else
+    return (struct tally){.best = x};
+#endif
+}
+
+INLINE struct tally combine(struct tally a, struct tally b, bool largest) {
+    if (largest)
+        return (struct tally){greater_of(a.best, b.best), a.signs & b.signs, a.nans | b.nans};
+    return (struct tally){lesser_of(a.best, b.best), a.signs | b.signs, a.nans | b.nans};
+}
+
+INLINE bool saw_nan(struct tally tally) {
+    return any(tally.nans);
+}
+
+/* A maximum is negative only if all elements are, which also puts -0 below +0. */
+INLINE ulane winner(struct tally tally, bool largest) {
+    (void)largest;
+    ulane best = first_lane(tally.best), sign = first_lane((vec)tally.signs) & SIGN_BIT;
+    return LANE_IS_FLOAT ? (best & (SIGN_BIT - 1)) | sign : best;
+}
+#endif
+
+INLINE struct tally combine_lanes(struct tally tally, bool largest) {
+    enum { LEVELS = __builtin_ctz(LANES) };
+    UNROLLED for (int level = 0; level < LEVELS; level++) {
+        int distance = VEC_BYTES / 2 >> level;
+        struct tally other = {swap_neighbours(tally.best, distance),
+                              (ivec)swap_neighbours((vec)tally.signs, distance), tally.nans};
+        if (LANE_IS_HALF)
+            other.nans = (ivec)swap_neighbours((vec)tally.nans, distance);
+        tally = combine(tally, other, largest);
+    }
+    return tally;
+}
+
+/* Adds elements [i, end) to the tally. The last vector overlaps backwards, so end >= LANES. */
+INLINE struct tally tally_range(struct tally tally, const struct source *source, int layout,
+                                ptrdiff_t i, ptrdiff_t end, bool largest) {
+    int unroll = layout == LAYOUT_DENSE ? unroll_of(source->plan) : 1;
+    ROLLED for (; i + unroll * LANES <= end; i += unroll * LANES) {
+        struct tally block = tally_of(fetch(source, layout, i));
+        UNROLLED for (int u = 1; u < unroll; u++) block =
+            combine(block, tally_of(fetch(source, layout, i + u * LANES)), largest);
+        tally = combine(tally, block, largest);
+    }
+    ROLLED for (; i < end; i += LANES) {
+        ptrdiff_t at = i < end - LANES ? i : end - LANES;
+        tally = combine(tally, tally_of(fetch(source, layout, at)), largest);
+    }
+    return tally;
+}
+
+/* The answer, from a tally of all n elements or of a stretch at `from` that holds the first NaN. */
+INLINE ulane finish_extreme(struct tally tally, const struct source *source, int layout,
+                            ptrdiff_t from, ptrdiff_t n, bool largest) {
+    ulane result = winner(combine_lanes(tally, largest), largest);
+#if LANE_IS_FLOAT
+    if (UNLIKELY(saw_nan(tally)))
+        return find_nan(source, layout, from, n);
+    if (LANE_IS_HALF && UNLIKELY((result & (SIGN_BIT - 1)) == 0))
+        return find_first(source, layout, 0, n, 0, 0, result); /* f16 keeps the first zero */
+#else
+    (void)source, (void)layout, (void)from, (void)n;
+#endif
+    return result;
+}
+
+/* Floats look for a NaN after each stretch of this many elements, while it is still cached. */
+enum { NAN_CHECK_ELEMENTS = 4096 };
+
+INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bool largest) {
+    struct tally tally = tally_of(fetch_one(source, 0));
+    ptrdiff_t from = 0;
+    if (n >= LANES) {
+        ROLLED for (; from < n; from += NAN_CHECK_ELEMENTS) {
+            bool rest = !LANE_IS_FLOAT || n - from <= NAN_CHECK_ELEMENTS;
+            ptrdiff_t end = rest ? n : from + NAN_CHECK_ELEMENTS;
+            tally = tally_range(tally, source, layout, from, end, largest);
+            if (rest || saw_nan(tally))
+                break;
+        }
+    } else if (layout == LAYOUT_DENSE) {
+        tally = tally_of(fetch_short(source, n));
+    } else {
+        ROLLED for (ptrdiff_t i = 1; i < n; i++) tally =
+            combine(tally, tally_of(fetch_one(source, i)), largest);
+    }
+    return finish_extreme(tally, source, layout, from, n, largest);
+}
+
+/* `layout` is LAYOUT_DENSE if has_dense_inputs, else LAYOUT_ANY. An empty input stores nothing. */
+INLINE void reduce_extreme(struct plan plan, int layout, char **args, ptrdiff_t n,
+                           const ptrdiff_t *steps, bool largest) {
+    if (n <= 0)
+        return;
+    struct source source;
+    struct picker pickers[MAX_INPUTS];
+    open_source(&source, plan, args, steps);
+    if (layout != LAYOUT_DENSE)
+        attach_pickers(&source, pickers);
+    UNALIGNED(ulane, args[plan.inputs]) = extreme_of(&source, layout, n, largest);
+}
+
+INLINE void reduce_max(struct plan plan, int layout, char **args, ptrdiff_t n,
+                       const ptrdiff_t *steps) {
+    reduce_extreme(plan, layout, args, n, steps, true);
+}
+
+INLINE void reduce_min(struct plan plan, int layout, char **args, ptrdiff_t n,
+                       const ptrdiff_t *steps) {
+    reduce_extreme(plan, layout, args, n, steps, false);
+}

@@ -1,0 +1,74 @@
+/* The sum of integers, widened to 64 bits. */
+#pragma once
+
+#include "kernels/loops/source.h"
+
+#if !LANE_IS_FLOAT
+typedef uint64_t sum_bits;
+
+#if LANE_BITS == 8
+typedef vec_u16 lane_pairs;
+#elif LANE_BITS == 16
+typedef vec_u32 lane_pairs;
+#else
+typedef vec_u64 lane_pairs;
+#endif
+
+/* Neighbouring lanes are added as one number of twice the width, and the upper ones again on their
+ * own. The difference gives the sum of the lower ones, with no unpacking in the loop. */
+struct running_sum {
+    lane_pairs both, upper;
+};
+
+/* Signed lanes are made unsigned by adding this, which comes off at the end. */
+#define SUM_BIAS ((ulane)(LANE_IS_UNSIGNED || LANE_BITS == 64 ? 0 : SIGN_BIT))
+/* With two more at the ends, few enough vectors that no pair overflows. */
+enum { VECTORS_PER_FLUSH = LANE_BITS == 8 ? 248 : 32768 };
+
+INLINE void add_lanes(struct running_sum *sum, vec x, mask wanted) {
+    lane_pairs pairs = (lane_pairs)(((uvec)x ^ SUM_BIAS) & (uvec)wanted);
+    sum->both += pairs;
+    sum->upper += pairs >> LANE_BITS % 64;
+}
+
+INLINE vec_u64 widen_pairs(lane_pairs pairs) {
+    vec_u64 words = (vec_u64)pairs;
+    if (LANE_BITS == 8)
+        words = (vec_u64)(((vec_u32)words & 0xffff) + ((vec_u32)words >> 16));
+    return LANE_BITS <= 16 ? (words & UINT32_MAX) + (words >> 32) : words;
+}
+
+INLINE vec_u64 flush(struct running_sum sum) {
+    if (LANE_BITS == 64)
+        return (vec_u64)sum.both;
+    return widen_pairs(sum.both - (sum.upper << LANE_BITS % 64)) + widen_pairs(sum.upper);
+}
+
+INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n) {
+    uint64_t total = 0;
+    if (n < LANES) {
+        ROLLED for (ptrdiff_t i = 0; i < n; i++) total += (uint64_t)fetch_one(source, i)[0];
+        return total;
+    }
+    const mask all = ~(mask){0};
+    int unroll = layout == LAYOUT_DENSE ? unroll_of(source->plan) : 1;
+    ptrdiff_t i = 0, whole = n - n % LANES;
+    vec_u64 totals = {0};
+    struct running_sum sum = {{0}, {0}};
+    mask beyond_whole = (mask)((ivec){EACH_LANE(LANE_INDEX)} >= (ilane)(LANES - n % LANES));
+    add_lanes(&sum, fetch(source, layout, n - LANES), beyond_whole);
+    while (i < whole) {
+        ptrdiff_t end =
+            whole - i > VECTORS_PER_FLUSH * LANES ? i + VECTORS_PER_FLUSH * LANES : whole;
+        ROLLED for (; i + unroll * LANES <= end; i += unroll * LANES) {
+            UNROLLED for (int u = 0; u < unroll; u++)
+                add_lanes(&sum, fetch(source, layout, i + u * LANES), all);
+        }
+        ROLLED for (; i < end; i += LANES) add_lanes(&sum, fetch(source, layout, i), all);
+        totals += flush(sum);
+        sum = (struct running_sum){{0}, {0}};
+    }
+    UNROLLED for (int k = 0; k < VEC_BYTES / 8; k++) total += totals[k];
+    return total - (uint64_t)n * SUM_BIAS;
+}
+#endif

@@ -1,0 +1,23 @@
+/* The link names of the built-in kernels, such as avx2_sqrt_f32, and their order in a table. */
+#pragma once
+
+#include "kbench.h"
+
+#define NAME_PASTE(isa, op, dtype) isa##_##op##_##dtype
+#define KERNEL_NAME(isa, op, dtype) NAME_PASTE(isa, op, dtype)
+
+/* KBENCH_OPS(EACH_KERNEL) expands the macro KERNEL(op, kind, dtype) for every op and dtype. */
+#define EACH_KERNEL(op, kind, dtypes, aliases) KBENCH_##dtypes(KERNEL, op, kind)
+
+#define KERNEL(op, kind, dtype) SLOT_##op##_##dtype,
+enum kernel_slot { KBENCH_OPS(EACH_KERNEL) SLOT_repeat, SLOT_ceiling, SLOT_COUNT };
+#undef KERNEL
+
+#ifdef VEC_ISA
+#pragma GCC visibility push(hidden)
+#define KERNEL(op, kind, dtype) kbench_kernel KERNEL_NAME(VEC_ISA, op, dtype);
+KBENCH_OPS(EACH_KERNEL)
+#undef KERNEL
+kbench_kernel KERNEL_NAME(VEC_ISA, repeat, bytes), KERNEL_NAME(VEC_ISA, ceiling, bytes);
+#pragma GCC visibility pop
+#endif

@@ -1,0 +1,41 @@
+/* What float arithmetic needs around the bare operators: x86's NaNs on every CPU, and f16. */
+#pragma once
+
+#include "kernels/vec/vec.h"
+
+#if LANE_IS_FLOAT
+/* The second operand of an operator. Given two NaNs, x86 returns whichever the compiler put
+ * first, so b is cleared where a is one. */
+INLINE real second(real a, real b) {
+    return VEC_X86 ? (real)((real_mask)b & ~real_is_nan(a)) : b;
+}
+
+/* A NaN result is a, else b, quieted, else the default NaN. x86 does that by itself. */
+INLINE real settle_nan(real result, real a, real b) {
+    if (VEC_X86)
+        return result;
+    const real_mask made = (real_mask)((real){0} - (real_lane)__builtin_inf());
+    const real_mask quiet = ((real_mask){0} + 1) << (REAL_BITS == 64 ? 51 : 22);
+    real_mask from_a = real_is_nan(a), from_b = real_is_nan(b), wanted = real_is_nan(result);
+    real_mask nan = made ^ ((made ^ (real_mask)b) & from_b);
+    nan = (nan ^ ((nan ^ (real_mask)a) & from_a)) | quiet;
+    return (real)((real_mask)result ^ (((real_mask)result ^ nan) & wanted));
+}
+
+/* Applies a function of reals to vecs. f16 widens to f32 and rounds once. */
+INLINE vec in_reals(real (*function)(real), vec x) {
+#if LANE_IS_HALF
+    return narrow(function(widen_low(x)), function(widen_high(x)));
+#else
+    return function(x);
+#endif
+}
+
+INLINE vec in_reals2(real (*function)(real, real), vec a, vec b) {
+#if LANE_IS_HALF
+    return narrow(function(widen_low(a), widen_low(b)), function(widen_high(a), widen_high(b)));
+#else
+    return function(a, b);
+#endif
+}
+#endif

@@ -1,0 +1,78 @@
+/* What the paths of repeat share. They work on bytes: VEC_DTYPE is u8. */
+#pragma once
+
+#include "kernels/loops/streaming.h"
+#include "kernels/vec/access.h"
+
+/* A chunk is one source element, and its run is all its copies. With a shared count the rows are
+ * alike, so they count as one long row. The output is not empty. */
+struct repeat_job {
+    const char *source, *counts;
+    char *out;
+    ptrdiff_t rows, n, chunk, count_step, source_bytes, out_bytes;
+    bool streaming;
+};
+
+INLINE ptrdiff_t count_at(const struct repeat_job *job, ptrdiff_t i) {
+    return UNALIGNED(int64_t, job->counts + i * job->count_step);
+}
+
+INLINE void store_aligned(char *p, vec v, bool streaming) {
+    if (streaming)
+        store_streaming(p, v);
+    else
+        store(p, v);
+}
+
+/* Copies 0 < size < VEC_BYTES bytes. */
+INLINE void copy_short(char *to, const char *from, ptrdiff_t size) {
+    store_short(to, size, load_short(from, size));
+}
+
+/* A copy of the source's last bytes, where a whole vector can be read from any of them. */
+struct padded_end {
+    const char *start;
+    char bytes[2 * VEC_BYTES];
+};
+
+INLINE void pad_end(struct padded_end *end, const struct repeat_job *job) {
+    ptrdiff_t size = job->source_bytes < VEC_BYTES ? job->source_bytes : VEC_BYTES - 1;
+    end->start = job->source + job->source_bytes - size;
+    store(end->bytes, (vec){0});
+    store(end->bytes + VEC_BYTES, (vec){0});
+    copy_short(end->bytes, end->start, size);
+}
+
+INLINE const char *readable(const struct padded_end *end, const char *p) {
+    return LIKELY(p < end->start) ? p : end->bytes + (p - end->start);
+}
+
+/* Division by multiplication: exact while dividend * divisor <= 32768. */
+struct divisor {
+    uint16_t value, reciprocal;
+};
+
+INLINE struct divisor divisor_of(ptrdiff_t value) {
+    return (struct divisor){(uint16_t)value, (uint16_t)(32767U / (unsigned)value + 1)};
+}
+
+INLINE ptrdiff_t quotient(ptrdiff_t dividend, struct divisor divisor) {
+    return dividend * divisor.reciprocal >> 15;
+}
+
+INLINE vec_u16 quotients(vec_u16 dividends, struct divisor divisor) {
+    return multiply_high(dividends + dividends, (vec_u16){0} + divisor.reciprocal);
+}
+
+/* Byte j is (first + j) / divisor * weight, modulo 256. */
+INLINE vec staircase(ptrdiff_t first, struct divisor divisor, ptrdiff_t weight) {
+    vec_u16 even = (vec_u16){EACH_16(LANE_INDEX)} * 2 + (uint16_t)first;
+    vec_u16 low = quotients(even, divisor) * (uint16_t)weight;
+    vec_u16 high = quotients(even + 1, divisor) * (uint16_t)weight;
+    return (vec)((low & 0xff) | high << 8);
+}
+
+/* Byte j is (first + j) % chunk. */
+INLINE vec sawtooth(ptrdiff_t first, struct divisor chunk) {
+    return (vec){EACH_8(LANE_INDEX)} + (uint8_t)first - staircase(first, chunk, chunk.value);
+}

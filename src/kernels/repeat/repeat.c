@@ -1,0 +1,56 @@
+/* Chooses repeat's path. Compiled once for each ISA. */
+#include "kernels/names.h"
+#include "kernels/repeat/cycle.h"
+#include "kernels/repeat/long_runs.h"
+#include "kernels/repeat/short_runs.h"
+#include "kernels/repeat/wide_chunks.h"
+
+/* A table of shuffles pays once the output is a few cycles long. */
+static bool suits_cycle(const struct repeat_job *job, ptrdiff_t run) {
+    return job->count_step == 0 && run <= MAX_CYCLE_RUN && job->source_bytes >= WINDOW_BYTES &&
+           job->out_bytes >= (run < VEC_BYTES ? 2 : 32) * cycle_length(run) * VEC_BYTES;
+}
+
+static void choose_path(const struct repeat_job *job, ptrdiff_t total) {
+    if (job->chunk > VEC_BYTES) {
+        repeat_wide_chunks(job);
+        return;
+    }
+    bool shared = job->count_step == 0, shuffles = VEC_SHUFFLES && job->chunk <= WINDOW_BYTES;
+    /* Counts that vary seldom pass twice their mean. */
+    ptrdiff_t longest =
+        job->chunk * (shared ? count_at(job, 0) : (2 * total + job->n / 2) / job->n);
+    if (shuffles && suits_cycle(job, longest))
+        repeat_by_cycle(job, longest);
+    else if (shuffles && longest > (shared ? 2 : 6) * VEC_BYTES)
+        repeat_long_runs(job);
+    else
+        repeat_short_runs(job, longest);
+}
+
+void KERNEL_NAME(VEC_ISA, repeat, bytes)(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
+                                         __attribute__((unused)) void *data) {
+    ptrdiff_t outer = dims[0], n = dims[1], chunk = dims[2], total = dims[3];
+    if (outer == 0 || chunk == 0 || total == 0)
+        return;
+    bool shared = steps[1] == 0 || n == 1;
+    struct repeat_job job = {
+        .source = args[0],
+        .counts = args[1],
+        .out = args[2],
+        .rows = shared ? 1 : outer,
+        .n = shared ? outer * n : n,
+        .chunk = chunk,
+        .count_step = shared ? 0 : steps[1],
+        .source_bytes = outer * n * chunk,
+        .out_bytes = outer * total * chunk,
+    };
+    if (shared && total == n) { /* a plain copy */
+        job.n = 1;
+        job.chunk = job.source_bytes;
+    }
+    job.streaming = VEC_X86 && (size_t)job.source_bytes + (size_t)job.out_bytes >= STREAMING_BYTES;
+    choose_path(&job, total);
+    if (job.streaming)
+        finish_streaming();
+}

@@ -1,0 +1,179 @@
+/* The vector layer: what C's operators do not give. Only this folder knows about ISAs.
+ *
+ * A back end defines ISA(name), which spells an intrinsic at its width, and these primitives:
+ *   load_windows(p, gap)      a vector of WINDOW_BYTES-sized windows, from p and from p + gap
+ *   shuffle_windows(w, i)     byte k is byte i[k] of the window in which k lies
+ *   merge_windows(v, w, i)    the same, over v: an index of 255 keeps v's byte. Where another
+ *                             index applies, v's byte must be zero or the one picked
+ *   store_streaming(p, v)     an aligned store that bypasses the caches
+ *   any(m)                    whether a lane of the mask is set
+ *   real_round(x, mode)       to an integer, quieting NaNs
+ *   widen_low, widen_high, narrow   between an f16 vec and two reals
+ * and, with VEC_MASKS, load_masked, store_masked and real_make_finite. */
+#pragma once
+
+#include "kernels/vec/types.h"
+
+#if ISA_IS(avx512)
+#include "kernels/vec/avx512.h"
+#elif ISA_IS(avx2)
+#include "kernels/vec/avx2.h"
+#else
+#include "kernels/vec/simd128.h"
+#endif
+
+#define VEC_MASKS ISA_IS(avx512)
+#define VEC_SHUFFLES (!ISA_IS(portable)) /* whether shuffle_windows is one instruction */
+#ifdef __x86_64__
+#define VEC_X86 1
+#else
+#define VEC_X86 0
+#endif
+
+#define ISA_INT(name) ISA(VEC_JOIN(name, LANE_BITS))
+#define ISA_REAL(name) ISA(VEC_JOIN(name, REAL_SUFFIX))
+
+INLINE vec load(const char *p) {
+    return UNALIGNED(vec, p);
+}
+
+INLINE void store(char *p, vec v) {
+    UNALIGNED(vec, p) = v;
+}
+
+/* Orders streaming stores before whatever follows. */
+INLINE void finish_streaming(void) {
+#if VEC_X86
+    __builtin_ia32_sfence();
+#endif
+}
+
+INLINE vec splat(ulane bits) {
+    return (vec)((uvec){0} + bits);
+}
+
+INLINE vec load_splat(const char *p) {
+    return splat(UNALIGNED(ulane, p));
+}
+
+INLINE ulane first_lane(vec v) {
+    return ((uvec)v)[0];
+}
+
+/* A splat that the optimiser cannot see into. It would rewrite x * 1 or x * -1, and change NaNs. */
+INLINE vec constant(ulane bits) {
+    __asm__("" : "+r"(bits));
+    return splat(bits);
+}
+
+INLINE vec blend(mask where, vec yes, vec no) {
+#if (ISA_IS(sse4) || ISA_IS(avx2)) && LANE_BITS >= 32
+    return (vec)ISA_REAL(blendv_)((real)no, (real)yes, (real)where);
+#elif ISA_IS(sse4) || ISA_IS(avx2)
+    return (vec)ISA(blendv_epi8)((isa_int)no, (isa_int)yes, (isa_int)where);
+#else
+    return (vec)((ivec)no ^ (((ivec)no ^ (ivec)yes) & where));
+#endif
+}
+
+#if LANE_BITS < 64 || ISA_IS(avx512)
+#define DEFINE_EXTREME(name, type, intrinsic, beats)                                               \
+    INLINE type name(type a, type b) {                                                             \
+        return (type)ISA_INT(intrinsic)((isa_int)a, (isa_int)b);                                   \
+    }
+#else
+#define DEFINE_EXTREME(name, type, intrinsic, beats)                                               \
+    INLINE type name(type a, type b) {                                                             \
+        return (type)blend((mask)(a beats b), (vec)a, (vec)b);                                     \
+    }
+#endif
+DEFINE_EXTREME(signed_max, ivec, max_epi, >)
+DEFINE_EXTREME(signed_min, ivec, min_epi, <)
+DEFINE_EXTREME(unsigned_max, uvec, max_epu, >)
+DEFINE_EXTREME(unsigned_min, uvec, min_epu, <)
+
+INLINE vec_u16 multiply_high(vec_u16 a, vec_u16 b) {
+    return (vec_u16)ISA(mulhi_epu16)((isa_int)a, (isa_int)b);
+}
+
+/* Exchanges each run of `distance` bytes, a constant power of two, with its neighbour. */
+INLINE vec swap_neighbours(vec v, int distance) {
+#define ACROSS_8(i) ((i) ^ 1)
+#define ACROSS_16(i) (((i) ^ 2) % (VEC_BYTES / 8))
+#define ACROSS_32(i) (((i) ^ 4) % (VEC_BYTES / 8))
+#define ACROSS_4(i) ((i) ^ 1)
+    vec_u64 words = (vec_u64)v;
+    switch (distance) {
+    case 32:
+        return (vec)SHUFFLE(vec_u64, words, words, EACH_64(ACROSS_32));
+    case 16:
+        return (vec)SHUFFLE(vec_u64, words, words, EACH_64(ACROSS_16));
+    case 8:
+        return (vec)SHUFFLE(vec_u64, words, words, EACH_64(ACROSS_8));
+    case 4:
+        return (vec)SHUFFLE(vec_u32, (vec_u32)v, (vec_u32)v, EACH_32(ACROSS_4));
+    case 2:
+        return (vec)((vec_u32)v >> 16 | (vec_u32)v << 16);
+    default:
+        return (vec)((vec_u16)v >> 8 | (vec_u16)v << 8);
+    }
+}
+
+#if LANE_IS_FLOAT
+INLINE real real_sqrt(real x) {
+    return ISA_REAL(sqrt_)(x);
+}
+
+INLINE real_mask real_is_nan(real x) {
+    return (real_mask)(x != x); // NOLINT(misc-redundant-expression)
+}
+
+INLINE ivec magnitude(vec x) {
+    return (ivec)x & (ilane)(SIGN_BIT - 1);
+}
+
+INLINE mask is_nan(vec x) {
+#if LANE_IS_HALF
+    return magnitude(x) > (ilane)INFINITY_BITS;
+#else
+    return real_is_nan(x);
+#endif
+}
+#endif
+
+#if LANE_IS_HALF
+/* An integer that orders f16 numbers as their values do. Both zeros give 0. */
+INLINE ivec order_key(vec x) {
+#if ISA_IS(sse4) || ISA_IS(avx2)
+    return (ivec)ISA(sign_epi16)((isa_int)magnitude(x), (isa_int)x);
+#else
+    return (magnitude(x) ^ (x >> 15)) - (x >> 15);
+#endif
+}
+#else
+/* a > b ? a : b, so a tie or a NaN gives b. */
+INLINE vec greater_of(vec a, vec b) {
+#if LANE_IS_UNSIGNED
+    return unsigned_max(a, b);
+#elif !LANE_IS_FLOAT
+    return signed_max(a, b);
+#elif VEC_X86
+    return ISA_REAL(max_)(a, b);
+#else
+    return blend((mask)(a > b), a, b); /* SIMDe keeps ARM's rules for NaNs and zeros */
+#endif
+}
+
+/* a < b ? a : b. */
+INLINE vec lesser_of(vec a, vec b) {
+#if LANE_IS_UNSIGNED
+    return unsigned_min(a, b);
+#elif !LANE_IS_FLOAT
+    return signed_min(a, b);
+#elif VEC_X86
+    return ISA_REAL(min_)(a, b);
+#else
+    return blend((mask)(a < b), a, b);
+#endif
+}
+#endif

@@ -1,0 +1,202 @@
+/* Random calls of every built-in kernel against the reference. Unlike `kbench verify`, this can
+ * lower the streaming threshold, and so reaches the streaming paths with small arrays. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include <cmocka.h>
+
+#include "core/random.h"
+#include "kernels/ceiling.h"
+#include "kernels/variants.h"
+#include "reference/reference.h"
+
+extern size_t streaming_bytes;
+
+enum { ARENA = 1 << 20, GUARD = 1 << 16, MARGIN = 128, OPERANDS = 5 };
+
+static uint64_t seed = 1;
+static char *arenas[OPERANDS]; /* each between two unreadable ranges */
+
+static ptrdiff_t below(ptrdiff_t bound) {
+    return (ptrdiff_t)random_below(&seed, (uint64_t)bound);
+}
+
+static int map_arenas(void **state) {
+    (void)state;
+    for (int k = 0; k < OPERANDS; k++) {
+        char *all = mmap(NULL, ARENA + 2 * GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        arenas[k] = all + GUARD;
+        if (all == MAP_FAILED || mprotect(arenas[k], ARENA, PROT_READ | PROT_WRITE) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Flush against a guard, or at any alignment. */
+static char *place(int arena, ptrdiff_t span) {
+    ptrdiff_t slack = below(2) ? 0 : below(MARGIN);
+    return arenas[arena] + (below(2) ? slack : ARENA - span - slack);
+}
+
+static void fill_randomly(char *p, ptrdiff_t bytes) {
+    for (ptrdiff_t i = 0; i < bytes; i++)
+        p[i] = (char)random_next(&seed);
+}
+
+/* Runs both kernels from the same state, and compares the output and its surroundings. */
+static bool agree(kbench_kernel *kernel, kbench_kernel *reference, char **args,
+                  const ptrdiff_t *dims, const ptrdiff_t *steps, char *lowest, ptrdiff_t span) {
+    static char before[ARENA], expected[ARENA];
+    char *arena = arenas[0];
+    for (int k = 1; k < OPERANDS; k++)
+        arena = lowest >= arenas[k] && lowest <= arenas[k] + ARENA ? arenas[k] : arena;
+    char *from = lowest - arena < MARGIN ? arena : lowest - MARGIN;
+    char *to = arena + ARENA - (lowest + span) < MARGIN ? arena + ARENA : lowest + span + MARGIN;
+    size_t size = (size_t)(to - from);
+    memcpy(before, from, size);
+    reference(args, dims, steps, NULL);
+    memcpy(expected, from, size);
+    memcpy(from, before, size);
+    streaming_bytes = below(2) ? 0 : SIZE_MAX;
+    kernel(args, dims, steps, NULL);
+    return memcmp(from, expected, size) == 0;
+}
+
+/* Floats lie near 1, so that sums round, with about one special value in `rarity`. */
+static uint64_t random_element(const struct dtype *part, ptrdiff_t rarity) {
+    uint64_t bits = random_next(&seed), sign = bits & sign_bit(part),
+             infinity = infinity_bits(part);
+    if (!is_float(part))
+        return bits;
+    if (below(rarity) != 0)
+        return sign | ((infinity >> 1 & infinity) + (bits >> 3) % (8 * quiet_bit(part)));
+    const uint64_t specials[] = {0, 0, 1, infinity, infinity - 1, infinity | bits, bits, bits};
+    return sign | specials[below(8)];
+}
+
+static ptrdiff_t random_step(ptrdiff_t size, bool output) {
+    ptrdiff_t step = below(3) ? size * (1 + below(below(2) ? 3 : 14)) : below(5 * size);
+    step = output && step < size ? size : step;
+    return below(3) ? step : -step;
+}
+
+static void check_call(const struct variant *variant, kbench_kernel *kernel, const struct op *op,
+                       const struct dtype *dtype) {
+    const ptrdiff_t longest[] = {10, 140, 140, 700, op->reduction ? 9000 : 700};
+    ptrdiff_t n = below(longest[below(5)]) + op_needs_elements(op), steps[OPERANDS], span = 0;
+    ptrdiff_t rarity = (ptrdiff_t)1 << below(16);
+    bool dense = below(2);
+    char *args[OPERANDS], *lowest = NULL;
+    for (int k = 0; k <= op->inputs; k++) {
+        const struct dtype *type = operand_dtype(op, dtype, k);
+        bool output = k == op->inputs;
+        bool scalar = output ? op->reduction != NULL : below(op->inputs > 1 ? 3 : 20) == 0;
+        scalar |= op->kind == KIND_NAN_TO_NUM && k > 0 && !output;
+        steps[k] = scalar                   ? 0
+                   : dense || below(3) == 0 ? type->size
+                                            : random_step(type->size, output);
+        n = labs(steps[k]) * n > ARENA / 2 ? 1000 : n;
+        ptrdiff_t reach = (n > 0 ? n - 1 : 0) * labs(steps[k]);
+        span = reach + type->size;
+        lowest = place(k, span);
+        args[k] = steps[k] < 0 ? lowest + reach : lowest;
+        for (ptrdiff_t at = 0; at < span; at += type->part->size)
+            if (at + type->part->size <= span)
+                store_bits(lowest + at, type->part->size, random_element(type->part, rarity));
+    }
+    if (op->kind == KIND_NAN_TO_NUM && below(2)) {
+        const struct dtype *part = dtype->part;
+        store_bits(args[1], part->size, 0);
+        store_bits(args[2], part->size, infinity_bits(part) - 1);
+        store_bits(args[3], part->size, sign_bit(part) | (infinity_bits(part) - 1));
+    }
+    if (steps[0] == steps[op->inputs] && !op->reduction && below(3) == 0)
+        args[0] = args[op->inputs];
+    if (!agree(kernel, reference_kernel(op, dtype), args, &n, steps, lowest, span))
+        fail_msg("%s %s %s: n %td, steps %td to %td", variant->name, op->name, dtype->name, n,
+                 steps[0], steps[op->inputs]);
+}
+
+static void check_repeat(const struct variant *variant) {
+    ptrdiff_t chunk = below(2) ? 1 << below(5) : below(below(4) ? 34 : 300);
+    ptrdiff_t most = (ptrdiff_t)2 << below(8), outer = below(3) ? 1 : below(6);
+    ptrdiff_t n = below(1 + (1 << (10 + below(8))) / (most * (chunk + 1)));
+    ptrdiff_t counted = below(2) ? 1 : n,
+              steps[] = {0, counted == 1 && below(4) + n != 1 ? 0 : 8, 0};
+    int64_t *counts = (int64_t *)(arenas[1] + ARENA) - counted;
+    bool sparse = below(4) == 0;
+    for (ptrdiff_t i = 0; i < counted; i++)
+        counts[i] = sparse && below(8) ? 0 : below(most + 1);
+    steps[1] = counted == n ? steps[1] : 0;
+    ptrdiff_t dims[] = {outer, n, chunk, 0}, bytes = 0;
+    assert_int_equal(kbench_repeat_size(outer, n, chunk, counts, counted, &dims[3], &bytes), 0);
+    char *args[] = {place(0, outer * n * chunk), (char *)counts, place(2, bytes)};
+    fill_randomly(args[0], outer * n * chunk);
+    if (!agree(variant_kernel(variant, "repeat"), reference_kernel(OP(repeat), DTYPE(u8)), args,
+               dims, steps, args[2], bytes))
+        fail_msg("%s repeat: %td x %td x %td, total %td, count step %td", variant->name, outer, n,
+                 chunk, dims[3], steps[1]);
+    struct ceiling_job job = {CEILING_REPEAT, 2, (int)chunk, below(2)};
+    ceiling_loop(args, dims, steps, &job);
+}
+
+static void check_variant(const struct variant *variant) {
+    for (int round = 0; round < 3000; round++)
+        check_repeat(variant);
+    for (const struct op *op = OP(repeat) + 1; op < ops + OP_COUNT; op++) {
+        for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++) {
+            if (!op_has_dtype(op, dtype))
+                continue;
+            char *name = kernel_name(op, dtype);
+            kbench_kernel *kernel = variant_kernel(variant, name);
+            free(name);
+            for (int round = 0; round < (op->reduction ? 200 : 100); round++)
+                check_call(variant, kernel, op, dtype);
+        }
+    }
+}
+
+static void kernels_match_the_reference(void **state) {
+    (void)state;
+    for (int i = 0; i < variant_count(); i++) {
+        const char *missing = variant_missing_feature(variant_at(i));
+        if (missing)
+            print_message("skipped %s: this CPU lacks %s\n", variant_at(i)->name, missing);
+        else
+            check_variant(variant_at(i));
+    }
+}
+
+static void kbench_isa_caps_the_dispatch(void **state) {
+    (void)state;
+    unsetenv("KBENCH_ISA");
+    const struct variant *best = variant_dispatched();
+    assert_null(variant_missing_feature(best));
+    for (int i = 0; i < variant_count(); i++) {
+        setenv("KBENCH_ISA", variant_at(i)->name, 1);
+        assert_ptr_equal(variant_dispatched(), variant_at(i) < best ? variant_at(i) : best);
+    }
+    setenv("KBENCH_ISA", "PORTABLE", 1);
+    assert_string_equal(variant_dispatched()->name, "portable");
+    setenv("KBENCH_ISA", "no such thing", 1);
+    assert_ptr_equal(variant_dispatched(), best);
+}
+
+static void unknown_kernels_are_null(void **state) {
+    (void)state;
+    assert_null(variant_kernel(variant_at(0), "sqrt_i32"));
+    assert_null(variant_kernel(variant_at(0), "ceiling"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(kernels_match_the_reference),
+        cmocka_unit_test(kbench_isa_caps_the_dispatch),
+        cmocka_unit_test(unknown_kernels_are_null),
+    };
+    return cmocka_run_group_tests(tests, map_arenas, NULL);
+}
