@@ -18,6 +18,7 @@ struct impl {
     enum impl_kind kind;
     const struct variant *variant; /* of a built-in */
     char *path;                    /* of a plug-in */
+    struct library *library;       /* of a plug-in */
 
     /* The last row serves the expression, of which a command has at most one. Repeat's one
      * kernel stands under every dtype. */
