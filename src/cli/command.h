@@ -43,3 +43,7 @@ extern const struct command *const commands[];
 
 /* Fails with the nearest name. */
 const struct command *command_find(const char *name);
+
+/* Visits the options of a table and of the groups in it. */
+void for_each_option(const struct poptOption *options,
+                     void (*visit)(void *context, const struct poptOption *option), void *context);

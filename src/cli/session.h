@@ -15,6 +15,7 @@ struct session {
     struct selection selection;
     struct impl_list impls;
     struct goldens goldens;
+    struct case_list cases;
     struct results results;
     FILE *out; /* for people: standard output, unless the JSON report goes there */
 };

@@ -109,9 +109,13 @@ static bool open_temporary(struct output_file *file) {
     return file->stream;
 }
 
+bool is_standard_output(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
 bool output_open(struct output_file *file, const char *path) {
     *file = (struct output_file){0};
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+    if (is_standard_output(path)) {
         file->path = copy_text("standard output");
         file->stream = stdout;
     } else if (is_device_or_pipe(path)) {

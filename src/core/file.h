@@ -20,6 +20,8 @@ bool output_open(struct output_file *file, const char *path);
 bool output_commit(struct output_file *file);
 void output_discard(struct output_file *file);
 
+bool is_standard_output(const char *path);
+
 /* To refuse an unwritable output before long work. Leaves any existing file alone. */
 bool check_writable(const char *path);
 

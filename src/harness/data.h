@@ -16,3 +16,9 @@ void generate_input(const struct test_case *c, int operand, struct view view);
 
 /* Draws repeat's counts into `counts` unless it is NULL, and sets the kernel's dims. */
 void generate_counts(const struct test_case *c, char *counts, ptrdiff_t dims[4]);
+
+/* To estimate the source's length without drawing the counts. */
+double mean_count(struct counts counts);
+
+/* nan_to_num's default fills, and the bounds that generated cases give clip. */
+uint64_t usual_parameter(const struct op *op, const struct dtype *t, int operand);

@@ -41,3 +41,7 @@ struct impl *built_in_impl(const struct variant *variant);
 
 struct kernel *impl_slot(struct impl *impl, const struct op *op, const struct dtype *dtype);
 struct kernel impl_kernel(const struct impl *impl, const struct test_case *c);
+
+/* Whether there is anything to run. Plug-ins decide where there are any, and the reference only
+ * where it is alone. */
+bool impls_have_kernel(struct impl_list impls, const struct op *op, const struct dtype *dtype);

@@ -5,14 +5,21 @@
 #include "harness/data.h"
 #include "harness/impl.h"
 
+/* Around each operand, and in its gaps, lie filler bytes that no kernel may change. */
+enum { OPERAND_MARGIN = 512, OPERAND_FILLER = 0xa5 };
+
 struct operands {
     struct test_case of;
     char *args[MAX_OPERANDS];
     ptrdiff_t dims[4];
     ptrdiff_t steps[MAX_OPERANDS];
     struct view views[MAX_OPERANDS]; /* a scalar's length is 1 */
-    void *owned[MAX_OPERANDS];
+    void *owned[MAX_OPERANDS]; /* NULL for a given input, and an output in place */
+    size_t owned_bytes[MAX_OPERANDS];
 };
+
+/* Fails with how much is needed and how much there is. */
+bool memory_holds(double bytes);
 
 /* Fails if the case's buffers would not fit in memory. Allocates nothing. */
 bool operands_fit(const struct test_case *c);

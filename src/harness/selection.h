@@ -17,6 +17,10 @@ enum parameter {
     PARAMETER_COUNT
 };
 
+extern const struct parameter_names {
+    const char *option, *key; /* on the command line, and in a case's name */
+} parameter_names[PARAMETER_COUNT];
+
 /* As typed. Each list is NULL or ends with NULL, and each item may hold several, with commas. */
 struct selectors {
     const char **ops, **dtypes, **impls, **cases, **plugins;
@@ -28,6 +32,10 @@ struct words {
     char **items;
     size_t count;
 };
+
+/* Adds the items of a list with commas. */
+void words_add(struct words *words, const char *list);
+void words_free(struct words *words);
 
 struct selection {
     const struct op **ops; /* as named, or else every op */
@@ -65,6 +73,9 @@ static inline bool selection_has_turn(const struct selection *selection, size_t 
 struct spread {
     const char *sizes;      /* "1k,100k" */
     const char *large_size; /* one more, for the plainest cases only; or NULL */
+    const char *strides;    /* NULL for contiguous only */
+    const char *counts;     /* NULL for one shared count and one range */
+    const char *dtypes;     /* NULL for all; for repeat, one of each size */
 };
 
 /* This shard's share of the selected cases for which one of `impls`, the reference aside unless

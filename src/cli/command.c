@@ -1,0 +1,25 @@
+#include "cli/command.h"
+
+#include <stddef.h>
+
+#include "core/memory.h"
+#include "core/text.h"
+
+#define COMMAND_ADDRESS(name) &name##_command,
+const struct command *const commands[] = {COMMANDS(COMMAND_ADDRESS) NULL};
+
+const struct command *command_find(const char *name) {
+#define COMMAND_NAME(name) #name,
+    static const char *const names[] = {COMMANDS(COMMAND_NAME)};
+    int index = find_name(name, names, COUNT_OF(names), "command");
+    return index < 0 ? NULL : commands[index];
+}
+
+void for_each_option(const struct poptOption *options,
+                     void (*visit)(void *context, const struct poptOption *option), void *context) {
+    for (; options && (options->longName || options->arg); options++)
+        if (options->longName)
+            visit(context, options);
+        else
+            for_each_option(options->arg, visit, context);
+}

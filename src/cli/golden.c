@@ -1,0 +1,127 @@
+#include <strings.h>
+
+#include "cli/session.h"
+#include "core/file.h"
+#include "core/memory.h"
+#include "core/progress.h"
+#include "core/text.h"
+#include "harness/case_name.h"
+#include "harness/check.h"
+#include "harness/dump.h"
+
+static const char **op_names;
+static const char *folder;
+static int force;
+
+static struct golden_file compute_file(const struct op *op) {
+    struct golden_file file = {.exists = true, .revision = GOLDEN_REVISION};
+    struct case_list cases = golden_cases(op, GOLDEN_REVISION);
+    for (size_t i = 0; i < cases.count; i++) {
+        struct hash hash;
+        require(reference_hash(&cases.items[i], &hash));
+        APPEND(file.lines, file.count, (struct golden_line){hash, case_name(&cases.items[i], NULL)});
+    }
+    free(cases.items);
+    golden_sort(&file);
+    return file;
+}
+
+/* Prints each stored line that writing `fresh` would change or drop, and counts them. */
+static size_t print_losses(const struct op *op, const struct golden_file *stored,
+                           const struct golden_file *fresh) {
+    size_t losses = stored->damaged_lines;
+    if (stored->damage)
+        printf("%s.txt: %s %s\n", op->name, force ? "replaced" : "would replace", stored->damage);
+    for (const struct golden_line *line = stored->lines; line < stored->lines + stored->count; line++) {
+        const struct hash *hash = golden_find(fresh, line->name);
+        if (hash && hashes_equal(*hash, line->hash))
+            continue;
+        losses++;
+        printf("%s %s\n", hash ? force ? "changed" : "would change" : force ? "dropped" : "would drop", line->name);
+    }
+    return losses;
+}
+
+static size_t write_file(const struct op *op, const struct golden_file *stored,
+                         const struct golden_file *fresh) {
+    AUTO_FREE char *path = format_text("%s/%s.txt", folder, op->name);
+    struct output_file file;
+    require(output_open(&file, path));
+    golden_print(file.stream, fresh);
+    require(output_commit(&file));
+    size_t added = 0;
+    for (size_t i = 0; i < fresh->count; i++)
+        if (!golden_find(stored, fresh->lines[i].name)) {
+            added++;
+            if (stored->exists)
+                printf("added %s\n", fresh->lines[i].name);
+        }
+    if (!stored->exists)
+        printf("added %s, with %zu hashes\n", path, added);
+    return added;
+}
+
+static int update(const struct selection *selection) {
+    static struct goldens stored, fresh;
+    folder = folder ? folder : "golden";
+    require(make_directories(folder, 0777) && goldens_load(&stored, folder));
+    size_t losses[OP_COUNT], lost = 0, added = 0;
+    for (size_t i = 0; i < selection->op_count; i++) {
+        const struct op *op = selection->ops[i];
+        progress_show((double)i / (double)selection->op_count, op->name);
+        fresh.files[i] = compute_file(op);
+        progress_clear();
+        losses[i] = print_losses(op, &stored.files[op - ops], &fresh.files[i]);
+        lost += losses[i];
+    }
+    if (lost && !force) {
+        fprintf(stderr, "kbench: nothing was written: changing or dropping %zu stored line(s) takes --force\n", lost);
+        return EXIT_WRONG;
+    }
+    for (size_t i = 0; i < selection->op_count; i++) {
+        const struct golden_file *old = &stored.files[selection->ops[i] - ops];
+        if (losses[i] || old->count != fresh.files[i].count || old->revision != GOLDEN_REVISION)
+            added += write_file(selection->ops[i], old, &fresh.files[i]);
+    }
+    printf("%s: %zu added, %zu changed or dropped\n", folder, added, lost);
+    return EXIT_WELL;
+}
+
+static int dump(const struct selection *selection, const char *destination) {
+    for (size_t i = 0; i < selection->op_count; i++) {
+        progress_show((double)i / (double)selection->op_count, selection->ops[i]->name);
+        struct case_list cases = golden_cases(selection->ops[i], GOLDEN_REVISION);
+        for (size_t j = 0; j < cases.count; j++)
+            require(dump_case(&cases.items[j], destination, true));
+        free(cases.items);
+    }
+    progress_clear();
+    return EXIT_WELL;
+}
+
+static int golden(const char *const *arguments) {
+    static struct selection selection;
+    require(selection_parse(&selection, &(struct selectors){.ops = op_names}, NULL));
+    if (arguments[0] && strcasecmp(arguments[0], "update") == 0 && !arguments[1])
+        return update(&selection);
+    if (arguments[0] && strcasecmp(arguments[0], "dump") == 0 && arguments[1] && !arguments[2])
+        return dump(&selection, arguments[1]);
+    die("expected 'kbench golden update' or 'kbench golden dump DIR'");
+}
+
+const struct command golden_command = {
+    .name = "golden",
+    .arguments = "update | dump DIR",
+    .summary = "Write the golden hashes from the scalar reference",
+    .description = "'update' hashes the reference's output for every golden case and writes a file "
+                   "for each op. It says what it added, and will not change or drop a stored hash "
+                   "without --force. 'dump' saves the inputs and output of every golden case as "
+                   ".npy files, in folders named after the cases.",
+    .examples = (const char *const[]){"kbench golden update", "kbench golden update --op sqrt --golden my-goldens",
+                                      "kbench golden dump arrays --op clip", NULL},
+    .options = (const struct poptOption[]){
+            LIST_OPTION("op", &op_names, "LIST", "only these ops"),
+            TEXT_OPTION("golden", &folder, "DIR", "the folder to update (default: golden)"),
+            FLAG_OPTION("force", &force, "allow changing and dropping hashes"), POPT_TABLEEND},
+    .run = golden,
+};

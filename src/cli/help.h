@@ -1,0 +1,14 @@
+/* Help, the man page and shell completion, all made from the commands' own tables. */
+#pragma once
+
+#include <stdio.h>
+
+#include "cli/command.h"
+
+void print_version(void);
+void print_overview(FILE *out);
+void print_command_help(const struct command *command);
+void print_man_page(void);
+void print_bash_completion(void);
+
+extern const char about_kbench[], about_exit_codes[];

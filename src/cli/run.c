@@ -1,0 +1,91 @@
+#include "cli/session.h"
+#include "core/file.h"
+#include "core/memory.h"
+#include "core/number.h"
+#include "core/progress.h"
+#include "harness/case_name.h"
+#include "harness/check.h"
+#include "harness/dump.h"
+#include "harness/measure.h"
+#include "report/table.h"
+
+static const char *output_path, *dump_folder, *time_text;
+static int no_time;
+
+/* A named op gets a closer look than the tour of them all. */
+static struct spread spread_for(const struct selection *selection) {
+    bool close = selection->ops_named;
+    return (struct spread){.sizes = "1k,100k",
+                           .large_size = "16M",
+                           .strides = close ? "1,2,-1" : "1,2",
+                           .counts = "3,100,0..7",
+                           .dtypes = close || selection->plugins ? "f16,f32,f64,i32,u8" : "f16,f32"};
+}
+
+static void run_case(struct session *session, const struct test_case *c, double seconds) {
+    size_t first = session->results.count;
+    struct operands operands;
+    require(!dump_folder || dump_case(c, dump_folder, session->cases.count > 1));
+    require(check_case(c, session->impls, &session->goldens, &operands, &session->results));
+    require(!output_path || save_output(&operands, output_path));
+    struct results own = {session->results.items + first, session->results.count - first};
+    double ceiling_ns = no_time || c->every_length ? 0 : measure_case(&operands, session->impls, own, seconds);
+    operands_free(&operands);
+    progress_clear();
+    print_table_case(session->out, own, ceiling_ns);
+    fflush(session->out);
+}
+
+static int run(const char *const *arguments) {
+    (void)arguments;
+    double seconds = 0.03;
+    if (time_text && !(parse_real(time_text, &seconds) && seconds >= 0 && seconds <= 3600))
+        die("--time takes seconds from 0 to 3600, not '%s'", time_text);
+    require(!output_path || check_writable(output_path));
+    struct session *session = session_start((struct impl_defaults){.with_reference = true});
+    if (output_path && is_standard_output(output_path)) {
+        if (session->out == stderr)
+            die("--output and --json cannot both go to standard output");
+        session->out = stderr;
+    }
+    struct case_list cases = session_cases(session, spread_for(&session->selection));
+    if (output_path && (cases.count != 1 || cases.items[0].every_length))
+        die("--output saves one array, so give --input or a single --case; --dump saves several");
+    require(!dump_folder || make_directories(dump_folder, 0777));
+
+    print_table_head(session->out, !no_time);
+    for (size_t i = 0; i < cases.count; i++) {
+        AUTO_FREE char *name = case_name(&cases.items[i], NULL);
+        progress_show((double)i / (double)cases.count, name);
+        run_case(session, &cases.items[i], seconds);
+    }
+    print_table_foot(session->out, &session->results, cases.count);
+    if (cases.count && results_with_status(&session->results, STATUS_SKIPPED) == session->results.count)
+        die("every selected case was skipped, and zero checks is no pass");
+    return session_finish(session);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "Check kernels, then time them against the memory ceiling",
+    .description =
+        "Checks each selected case against the scalar reference and its golden hash. Then times the "
+        "reference, every variant that this CPU can run, and the ceiling (a loop that only moves "
+        "the same bytes), interleaved on the same buffers. Without selectors it takes a spread of "
+        "dtypes, layouts and sizes.",
+    .examples =
+        (const char *const[]){
+            "kbench run --op repeat",
+            "kbench run --op sqrt,clip --dtype f16 --size 1k,100k --stride 1,2 --json r.json",
+            "kbench run --op repeat --input x.npy --input 3 --axis 0 --output y.npy",
+            "kbench run --op clip --input x.npy --input 0 --input none --output y.npy", NULL},
+    .options =
+        (const struct poptOption[]){
+            TEXT_OPTION("output", &output_path, "FILE", "save the result as .npy"),
+            TEXT_OPTION("dump", &dump_folder, "DIR", "save each case's inputs and output as .npy"),
+            TEXT_OPTION("time", &time_text, "SECONDS", "to spend timing each case (default 0.03)"),
+            FLAG_OPTION("no-time", &no_time, "check only"),
+            OPTION_GROUP(selector_options, "Selectors"), OPTION_GROUP(input_options, "Your own data"),
+            OPTION_GROUP(report_options, "Reports"), POPT_TABLEEND},
+    .run = run,
+};

@@ -1,0 +1,68 @@
+/* Finds the implementations that a selection names. */
+#include <strings.h>
+
+#include "core/memory.h"
+#include "core/text.h"
+#include "harness/selection.h"
+
+static void add_impl(struct impl_list *impls, struct impl *impl) {
+    for (size_t i = 0; i < impls->count; i++)
+        if (impls->items[i] == impl)
+            return;
+    APPEND(impls->items, impls->count, impl);
+}
+
+static bool is_named(const struct selection *selection, const char *name) {
+    for (size_t i = 0; i < selection->impl_names.count; i++)
+        if (strcasecmp(selection->impl_names.items[i], name) == 0)
+            return true;
+    return false;
+}
+
+static struct impl *find_impl(const char *name, struct impl_list plugins) {
+    static const char *const built_in[] = {"scalar", "portable", "sse4", "avx2", "avx512", "neon"};
+    struct nearest nearest = {.typed = name};
+    for (size_t i = 0; i < plugins.count; i++) {
+        if (strcasecmp(name, plugins.items[i]->name) == 0)
+            return plugins.items[i];
+        nearest_offer(&nearest, plugins.items[i]->name);
+    }
+    if (strcasecmp(name, reference_impl()->name) == 0)
+        return reference_impl();
+    for (int i = 0; i < variant_count(); i++) {
+        const struct variant *variant = variant_at(i);
+        if (strcasecmp(name, variant->name) != 0)
+            continue;
+        if (!variant_missing_feature(variant))
+            return built_in_impl(variant);
+        set_failure("this CPU cannot run %s: it lacks %s", variant->name, variant_missing_feature(variant));
+        return NULL;
+    }
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
+        nearest_offer(&nearest, built_in[i]);
+    if (nearest.distance == 0)
+        set_failure("this CPU cannot run %s: it is for another architecture", nearest.best);
+    else
+        set_unknown_failure(&nearest, "implementation");
+    return NULL;
+}
+
+bool selection_impls(const struct selection *selection, struct impl_defaults defaults,
+                     struct impl_list *impls) {
+    struct impl_list plugins = {0};
+    *impls = (struct impl_list){0};
+    if (defaults.with_reference || is_named(selection, reference_impl()->name))
+        add_impl(impls, reference_impl());
+    for (size_t i = 0; i < selection->impl_names.count; i++) {
+        struct impl *impl = find_impl(selection->impl_names.items[i], plugins);
+        if (!impl)
+            return false;
+        add_impl(impls, impl);
+    }
+    if (selection->impl_names.count)
+        return true;
+    for (int i = 0; i < variant_count() && !(defaults.plugins_replace && plugins.count); i++)
+        if (!variant_missing_feature(variant_at(i)))
+            add_impl(impls, built_in_impl(variant_at(i)));
+    return true;
+}
