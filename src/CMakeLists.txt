@@ -18,3 +18,6 @@ kbench_embed(kbench_app embedded_goldens ${golden_files})
 
 add_executable(kbench cli/main.c)
 target_link_libraries(kbench PRIVATE kbench_app)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Report.cmake)
+kbench_add_report_parts(kbench_app)

@@ -19,7 +19,8 @@ static struct golden_file compute_file(const struct op *op) {
     for (size_t i = 0; i < cases.count; i++) {
         struct hash hash;
         require(reference_hash(&cases.items[i], &hash));
-        APPEND(file.lines, file.count, (struct golden_line){hash, case_name(&cases.items[i], NULL)});
+        APPEND(file.lines, file.count,
+               (struct golden_line){hash, case_name(&cases.items[i], NULL)});
     }
     free(cases.items);
     golden_sort(&file);
@@ -32,12 +33,17 @@ static size_t print_losses(const struct op *op, const struct golden_file *stored
     size_t losses = stored->damaged_lines;
     if (stored->damage)
         printf("%s.txt: %s %s\n", op->name, force ? "replaced" : "would replace", stored->damage);
-    for (const struct golden_line *line = stored->lines; line < stored->lines + stored->count; line++) {
+    for (const struct golden_line *line = stored->lines; line < stored->lines + stored->count;
+         line++) {
         const struct hash *hash = golden_find(fresh, line->name);
         if (hash && hashes_equal(*hash, line->hash))
             continue;
         losses++;
-        printf("%s %s\n", hash ? force ? "changed" : "would change" : force ? "dropped" : "would drop", line->name);
+        printf("%s %s\n",
+               hash    ? force ? "changed" : "would change"
+               : force ? "dropped"
+                       : "would drop",
+               line->name);
     }
     return losses;
 }
@@ -75,7 +81,10 @@ static int update(const struct selection *selection) {
         lost += losses[i];
     }
     if (lost && !force) {
-        fprintf(stderr, "kbench: nothing was written: changing or dropping %zu stored line(s) takes --force\n", lost);
+        fprintf(
+            stderr,
+            "kbench: nothing was written: changing or dropping %zu stored line(s) takes --force\n",
+            lost);
         return EXIT_WRONG;
     }
     for (size_t i = 0; i < selection->op_count; i++) {
@@ -117,9 +126,11 @@ const struct command golden_command = {
                    "for each op. It says what it added, and will not change or drop a stored hash "
                    "without --force. 'dump' saves the inputs and output of every golden case as "
                    ".npy files, in folders named after the cases.",
-    .examples = (const char *const[]){"kbench golden update", "kbench golden update --op sqrt --golden my-goldens",
+    .examples = (const char *const[]){"kbench golden update",
+                                      "kbench golden update --op sqrt --golden my-goldens",
                                       "kbench golden dump arrays --op clip", NULL},
-    .options = (const struct poptOption[]){
+    .options =
+        (const struct poptOption[]){
             LIST_OPTION("op", &op_names, "LIST", "only these ops"),
             TEXT_OPTION("golden", &folder, "DIR", "the folder to update (default: golden)"),
             FLAG_OPTION("force", &force, "allow changing and dropping hashes"), POPT_TABLEEND},

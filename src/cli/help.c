@@ -42,7 +42,8 @@ void print_overview(FILE *out) {
 
 static void print_option(void *context, const struct poptOption *option) {
     (void)context;
-    int column = printf("  --%s %s", option->longName, option->argDescrip ? option->argDescrip : "");
+    int column =
+        printf("  --%s %s", option->longName, option->argDescrip ? option->argDescrip : "");
     if (column >= OPTION_COLUMN)
         column = printf("\n") - 1;
     printf("%*s", OPTION_COLUMN - column, "");
@@ -57,7 +58,8 @@ void print_command_help(const struct command *command) {
     for (const char *const *example = command->examples; *example; example++)
         printf("  %s\n", *example);
     bool under_own_title = false;
-    for (const struct poptOption *option = command->options; option->longName || option->arg; option++) {
+    for (const struct poptOption *option = command->options; option->longName || option->arg;
+         option++) {
         if (!option->longName)
             printf("\n%s:\n", option->descrip);
         else if (!under_own_title)

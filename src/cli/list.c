@@ -45,8 +45,10 @@ static void print_golden_cases(const struct session *session) {
         struct case_list cases = golden_cases(selection->ops[i], GOLDEN_REVISION);
         for (const struct test_case *c = cases.items; c < cases.items + cases.count; c++) {
             AUTO_FREE char *name = case_name(c, NULL);
-            if (selection_has_dtype(selection, c->op, c->dtype) && selection_matches(selection, name) &&
-                impls_have_kernel(session->impls, c->op, c->dtype) && selection_has_turn(selection, matched++))
+            if (selection_has_dtype(selection, c->op, c->dtype) &&
+                selection_matches(selection, name) &&
+                impls_have_kernel(session->impls, c->op, c->dtype) &&
+                selection_has_turn(selection, matched++))
                 puts(name);
         }
         free(cases.items);
@@ -82,7 +84,9 @@ const struct command list_command = {
                    "dtypes, and the kernels of any plug-in.",
     .examples = (const char *const[]){"kbench list", "kbench list --plugin ./libmine.so",
                                       "kbench list --cases --op sqrt", NULL},
-    .options = (const struct poptOption[]){FLAG_OPTION("cases", &lists_cases, "print the names of the golden cases instead"),
-                                           OPTION_GROUP(selector_options, "Selectors"), POPT_TABLEEND},
+    .options =
+        (const struct poptOption[]){
+            FLAG_OPTION("cases", &lists_cases, "print the names of the golden cases instead"),
+            OPTION_GROUP(selector_options, "Selectors"), POPT_TABLEEND},
     .run = list,
 };

@@ -45,7 +45,8 @@ static int run_command_line(const struct command *command, int argc, const char 
     if (wants_help)
         print_command_help(command);
     else if (arguments && !command->arguments)
-        die("%s takes only options, not '%s'; see 'kbench %s --help'", command->name, *arguments, command->name);
+        die("%s takes only options, not '%s'; see 'kbench %s --help'", command->name, *arguments,
+            command->name);
     else
         status = command->run(arguments ? arguments : (const char *const[]){NULL});
     poptFreeContext(context);
@@ -63,7 +64,8 @@ static int dispatch(int argc, const char **argv) {
     }
     bool asks_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
     if (!asks_help && argv[1][0] == '-')
-        die("a command comes before its options, as in 'kbench run %s'; see 'kbench --help'", argv[1]);
+        die("a command comes before its options, as in 'kbench run %s'; see 'kbench --help'",
+            argv[1]);
     const struct command *command = asks_help ? &help_command : command_find(argv[1]);
     require(command);
     return run_command_line(command, argc - 1, argv + 1);

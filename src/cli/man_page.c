@@ -5,7 +5,10 @@ static void print_roff(const char *text) {
     for (const char *at = text; at && *at; at++) {
         if ((at == text || at[-1] == '\n') && *at == '.')
             fputs("\\&", stdout);
-        const char *escape = *at == '-' ? "\\-" : *at == '\\' ? "\\e" : *at == '\'' ? "\\(aq" : NULL;
+        const char *escape = *at == '-'    ? "\\-"
+                             : *at == '\\' ? "\\e"
+                             : *at == '\'' ? "\\(aq"
+                                           : NULL;
         if (escape)
             fputs(escape, stdout);
         else
@@ -50,9 +53,11 @@ void print_man_page(void) {
     for (const struct command *const *command = commands; *command; command++)
         print_command(*command);
     puts(".SH ENVIRONMENT");
-    print_lines(".TP\n.B KBENCH_ISA", "Caps the variant that libkbench dispatches to, such as avx2.");
+    print_lines(".TP\n.B KBENCH_ISA",
+                "Caps the variant that libkbench dispatches to, such as avx2.");
     print_lines(".TP\n.B CC", "The compiler for expressions and tuning; cc if unset.");
-    print_lines(".TP\n.B XDG_CACHE_HOME", "Compiled and tuned kernels are kept in its folder kbench.");
+    print_lines(".TP\n.B XDG_CACHE_HOME",
+                "Compiled and tuned kernels are kept in its folder kbench.");
     print_lines(".TP\n.B NO_COLOR", "Turns colour off.");
     print_lines(".SH EXIT STATUS", about_exit_codes);
 }

@@ -19,7 +19,8 @@ static struct spread spread_for(const struct selection *selection) {
                            .large_size = "16M",
                            .strides = close ? "1,2,-1" : "1,2",
                            .counts = "3,100,0..7",
-                           .dtypes = close || selection->plugins ? "f16,f32,f64,i32,u8" : "f16,f32"};
+                           .dtypes =
+                               close || selection->plugins ? "f16,f32,f64,i32,u8" : "f16,f32"};
 }
 
 static void run_case(struct session *session, const struct test_case *c, double seconds) {
@@ -29,7 +30,8 @@ static void run_case(struct session *session, const struct test_case *c, double 
     require(check_case(c, session->impls, &session->goldens, &operands, &session->results));
     require(!output_path || save_output(&operands, output_path));
     struct results own = {session->results.items + first, session->results.count - first};
-    double ceiling_ns = no_time || c->every_length ? 0 : measure_case(&operands, session->impls, own, seconds);
+    double ceiling_ns =
+        no_time || c->every_length ? 0 : measure_case(&operands, session->impls, own, seconds);
     operands_free(&operands);
     progress_clear();
     print_table_case(session->out, own, ceiling_ns);
@@ -60,7 +62,8 @@ static int run(const char *const *arguments) {
         run_case(session, &cases.items[i], seconds);
     }
     print_table_foot(session->out, &session->results, cases.count);
-    if (cases.count && results_with_status(&session->results, STATUS_SKIPPED) == session->results.count)
+    if (cases.count &&
+        results_with_status(&session->results, STATUS_SKIPPED) == session->results.count)
         die("every selected case was skipped, and zero checks is no pass");
     return session_finish(session);
 }
@@ -69,7 +72,8 @@ const struct command run_command = {
     .name = "run",
     .summary = "Check kernels, then time them against the memory ceiling",
     .description =
-        "Checks each selected case against the scalar reference and its golden hash. Then times the "
+        "Checks each selected case against the scalar reference and its golden hash. Then times "
+        "the "
         "reference, every variant that this CPU can run, and the ceiling (a loop that only moves "
         "the same bytes), interleaved on the same buffers. Without selectors it takes a spread of "
         "dtypes, layouts and sizes.",
@@ -85,7 +89,8 @@ const struct command run_command = {
             TEXT_OPTION("dump", &dump_folder, "DIR", "save each case's inputs and output as .npy"),
             TEXT_OPTION("time", &time_text, "SECONDS", "to spend timing each case (default 0.03)"),
             FLAG_OPTION("no-time", &no_time, "check only"),
-            OPTION_GROUP(selector_options, "Selectors"), OPTION_GROUP(input_options, "Your own data"),
-            OPTION_GROUP(report_options, "Reports"), POPT_TABLEEND},
+            OPTION_GROUP(selector_options, "Selectors"),
+            OPTION_GROUP(input_options, "Your own data"), OPTION_GROUP(report_options, "Reports"),
+            POPT_TABLEEND},
     .run = run,
 };

@@ -18,29 +18,38 @@ static const char *axis, *json_path, *commit, *label, *golden_folder;
 const struct poptOption selector_options[] = {
     LIST_OPTION("op", &selectors.ops, "LIST", "ops, such as sqrt,clip"),
     LIST_OPTION("dtype", &selectors.dtypes, "LIST", "dtypes, such as f16,float32"),
-    PARAMETER_OPTION("size", BY_SIZE, "elements (of the output, for repeat): 100000, 100k, 1e5, 16Mi"),
+    PARAMETER_OPTION("size", BY_SIZE,
+                     "elements (of the output, for repeat): 100000, 100k, 1e5, 16Mi"),
     PARAMETER_OPTION("stride", BY_STRIDE,
                      "of the array inputs, in items or bytes (12B); 2:1 gives each its own, and 0 "
                      "makes one a scalar"),
     PARAMETER_OPTION("out-stride", BY_OUT_STRIDE, "of the output"),
-    PARAMETER_OPTION("offset", BY_OFFSET, "bytes past a 64-byte boundary; 4:0 gives each operand its own"),
-    PARAMETER_OPTION("in-place", BY_IN_PLACE, "the input that is also the output: x, a, b, lo or hi"),
-    PARAMETER_OPTION("data", BY_DATA, "ordinary, nans, zeros, negatives, special, bits or counting"),
-    PARAMETER_OPTION("count", BY_COUNT, "for repeat: one shared count (3), or a count each (0..7, sparse, skewed)"),
+    PARAMETER_OPTION("offset", BY_OFFSET,
+                     "bytes past a 64-byte boundary; 4:0 gives each operand its own"),
+    PARAMETER_OPTION("in-place", BY_IN_PLACE,
+                     "the input that is also the output: x, a, b, lo or hi"),
+    PARAMETER_OPTION("data", BY_DATA,
+                     "ordinary, nans, zeros, negatives, special, bits or counting"),
+    PARAMETER_OPTION("count", BY_COUNT,
+                     "for repeat: one shared count (3), or a count each (0..7, sparse, skewed)"),
     PARAMETER_OPTION("chunk", BY_CHUNK, "for repeat: items, or bytes (12B), copied as one"),
     PARAMETER_OPTION("outer", BY_OUTER, "for repeat: rows that share the counts"),
-    LIST_OPTION("case", &selectors.cases, "NAME", "a case by its name, or a glob such as 'sqrt/f16/*'"),
+    LIST_OPTION("case", &selectors.cases, "NAME",
+                "a case by its name, or a glob such as 'sqrt/f16/*'"),
     LIST_OPTION("impl", &selectors.impls, "LIST",
                 "scalar, portable, sse4, avx2, avx512, neon, tuned, or a plug-in's name"),
-    LIST_OPTION("plugin", &selectors.plugins, "[NAME=]FILE", "a shared library of your own kernels"),
+    LIST_OPTION("plugin", &selectors.plugins, "[NAME=]FILE",
+                "a shared library of your own kernels"),
     TEXT_OPTION("seed", &selectors.seed, "N", "of the generated inputs (default 0)"),
     TEXT_OPTION("shard", &selectors.shard, "I/N", "do only share I of N, counting from 1"),
-    TEXT_OPTION("jobs", &selectors.jobs, "N", "processes for checking (default: all cores); timing uses one"),
+    TEXT_OPTION("jobs", &selectors.jobs, "N",
+                "processes for checking (default: all cores); timing uses one"),
     POPT_TABLEEND};
 
 const struct poptOption input_options[] = {
-    LIST_OPTION("input", &inputs, "[NAME=]FILE",
-                "the next operand: a .npy file, a number, or none for an absent bound or a default fill"),
+    LIST_OPTION(
+        "input", &inputs, "[NAME=]FILE",
+        "the next operand: a .npy file, a number, or none for an absent bound or a default fill"),
     TEXT_OPTION("axis", &axis, "N", "along which to repeat; without it the array is flattened"),
     POPT_TABLEEND};
 
@@ -48,7 +57,8 @@ const struct poptOption report_options[] = {
     TEXT_OPTION("json", &json_path, "FILE", "save a JSON report; - is standard output"),
     TEXT_OPTION("commit", &commit, "TEXT", "the revision to record in the report"),
     TEXT_OPTION("label", &label, "TEXT", "a label to record in the report"),
-    TEXT_OPTION("golden", &golden_folder, "DIR", "read the golden files here, not the built-in ones"),
+    TEXT_OPTION("golden", &golden_folder, "DIR",
+                "read the golden files here, not the built-in ones"),
     POPT_TABLEEND};
 
 struct session *session_start(struct impl_defaults defaults) {
@@ -75,7 +85,8 @@ static struct test_case case_of_inputs(struct selection *selection) {
         die("--input goes with at most one --dtype");
     if (selection_names_cases(selection))
         die("--input brings its own sizes, layout and counts, so leave those selectors out");
-    const struct dtype *dtype = selection->dtypes ? &dtypes[__builtin_ctz(selection->dtypes)] : NULL;
+    const struct dtype *dtype =
+        selection->dtypes ? &dtypes[__builtin_ctz(selection->dtypes)] : NULL;
     struct test_case c;
     require(given_case((struct given_request){selection->ops[0], dtype, inputs, axis}, &given, &c));
     return c;
@@ -98,7 +109,8 @@ struct case_list session_cases(struct session *session, struct spread spread) {
 int session_finish(struct session *session) {
     progress_clear();
     const struct selection *selection = &session->selection;
-    struct run_facts facts = {command_line, commit, label, selection->seed, selection->shard, selection->shards};
+    struct run_facts facts = {command_line,    commit,           label,
+                              selection->seed, selection->shard, selection->shards};
     require(!json_path || save_run_report(json_path, &facts, &session->results));
     return results_with_status(&session->results, STATUS_FAILED) ? EXIT_WRONG : EXIT_WELL;
 }

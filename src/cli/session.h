@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "core/error.h"
 #include "harness/golden.h"
 #include "harness/result.h"
 #include "harness/selection.h"

@@ -30,8 +30,9 @@ static void describe_cpu(struct machine *machine) {
     unsigned id, vendor[3];
     __cpuid(1, id, vendor[0], vendor[1], vendor[2]);
     bool virtual = vendor[1] >> 31;
-    snprintf(machine->cpu, sizeof machine->cpu, "%.48s (family %u, model %u)", next_field(&rest, ""),
-             (id >> 8 & 0xf) + (id >> 20 & 0xff), (id >> 4 & 0xf) | (id >> 12 & 0xf0));
+    snprintf(machine->cpu, sizeof machine->cpu, "%.48s (family %u, model %u)",
+             next_field(&rest, ""), (id >> 8 & 0xf) + (id >> 20 & 0xff),
+             (id >> 4 & 0xf) | (id >> 12 & 0xf0));
     __cpuid(0x40000000, id, vendor[0], vendor[1], vendor[2]);
     machine->emulated = virtual && memcmp(vendor, "TCGTCGTCGTCG", sizeof vendor) == 0;
 
@@ -52,7 +53,8 @@ static void describe_cpu(struct machine *machine) {
 }
 #else
 static void describe_cpu(struct machine *machine) {
-    AUTO_FREE char *id = read_system_file("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
+    AUTO_FREE char *id =
+        read_system_file("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
     unsigned long long midr = id ? strtoull(id, NULL, 16) : 0;
     snprintf(machine->cpu, sizeof machine->cpu, "ARM (implementer 0x%02llx, part 0x%03llx)",
              midr >> 24 & 0xff, midr >> 4 & 0xfff);
@@ -61,7 +63,8 @@ static void describe_cpu(struct machine *machine) {
 #endif
 
 static long cache_figure(int index, const char *name) {
-    AUTO_FREE char *path = format_text("/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, name);
+    AUTO_FREE char *path =
+        format_text("/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, name);
     AUTO_FREE char *text = read_system_file(path);
     return text ? strtol(text, NULL, 10) : 0;
 }

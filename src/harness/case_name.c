@@ -36,7 +36,8 @@ static bool parse_bytes(char *text, const struct dtype *dtype, int64_t *bytes) {
     return true;
 }
 
-static void append_bytes(char **name, const char *prefix, int64_t bytes, const struct dtype *dtype) {
+static void append_bytes(char **name, const char *prefix, int64_t bytes,
+                         const struct dtype *dtype) {
     bool whole = bytes % dtype->size == 0;
     append_text(name, "%s%" PRId64 "%s", prefix, whole ? bytes / dtype->size : bytes,
                 whole ? "" : "B");

@@ -41,7 +41,8 @@ static void check_golden(const struct hash *golden, struct result *result) {
     result->golden = hashes_equal(*golden, result->hash) ? GOLDEN_MATCH : GOLDEN_MISMATCH;
     if (result->golden == GOLDEN_MISMATCH && result->status == STATUS_OK) {
         result->status = STATUS_FAILED;
-        result->detail = format_text("agrees with the reference, but the golden hash is %s", golden->hex);
+        result->detail =
+            format_text("agrees with the reference, but the golden hash is %s", golden->hex);
     }
 }
 

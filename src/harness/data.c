@@ -42,11 +42,26 @@ static uint64_t special_value(const struct dtype *t, uint64_t draw) {
     }
     uint64_t infinity = infinity_bits(t), quiet = quiet_bit(t);
     uint64_t whole = power_of_two(t, t->fraction_bits); /* from here on, floats are integers */
-    const uint64_t magnitudes[] = {
-        0, 0, 1, fraction_of(t, draw), 2 * quiet - 1, 2 * quiet, infinity - 1, infinity, infinity,
-        infinity | quiet, infinity | 1, infinity | fraction_of(t, draw), power_of_two(t, 0),
-        power_of_two(t, -1), power_of_two(t, -1) - 1, power_of_two(t, 0) | quiet,
-        power_of_two(t, 1) | quiet / 2, whole - 1, whole, whole + 1};
+    const uint64_t magnitudes[] = {0,
+                                   0,
+                                   1,
+                                   fraction_of(t, draw),
+                                   2 * quiet - 1,
+                                   2 * quiet,
+                                   infinity - 1,
+                                   infinity,
+                                   infinity,
+                                   infinity | quiet,
+                                   infinity | 1,
+                                   infinity | fraction_of(t, draw),
+                                   power_of_two(t, 0),
+                                   power_of_two(t, -1),
+                                   power_of_two(t, -1) - 1,
+                                   power_of_two(t, 0) | quiet,
+                                   power_of_two(t, 1) | quiet / 2,
+                                   whole - 1,
+                                   whole,
+                                   whole + 1};
     return sign_of(t, draw) | magnitudes[choice % COUNT_OF(magnitudes)];
 }
 

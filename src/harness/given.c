@@ -9,7 +9,8 @@
 #include "harness/source.h"
 
 /* An array decides the dtype, else --dtype, else a 0-d array; numbers alone are f64. */
-static const struct dtype *choose_dtype(struct given_request request, const struct source *sources) {
+static const struct dtype *choose_dtype(struct given_request request,
+                                        const struct source *sources) {
     int deciding = request.op->kind == KIND_REPEAT ? 1 : request.op->inputs;
     const struct dtype *dtype = request.dtype;
     for (const struct source *source = sources; source < sources + deciding; source++) {
@@ -48,7 +49,8 @@ static const struct op *drop_absent_bounds(struct source *sources, const struct 
 }
 
 static bool same_lengths(const struct shape *a, const struct shape *b) {
-    return a->rank == b->rank && memcmp(a->lengths, b->lengths, (size_t)a->rank * sizeof *a->lengths) == 0;
+    return a->rank == b->rank &&
+           memcmp(a->lengths, b->lengths, (size_t)a->rank * sizeof *a->lengths) == 0;
 }
 
 /* Arrays are walked in their memory order if they share one, and else in C order. */
@@ -61,14 +63,16 @@ static bool shape_elements(const struct source *sources, struct test_case *c, st
         if (!source_is_array(source))
             continue;
         if (i > 0 && c->op->kind == KIND_NAN_TO_NUM)
-            return FAIL("%s is an array, but the fill %s is a scalar", source->text, c->op->input_names[i]);
+            return FAIL("%s is an array, but the fill %s is a scalar", source->text,
+                        c->op->input_names[i]);
         if (!first) {
             first = source;
             *shape = source->header.shape;
             c->n = source->header.elements;
         } else if (!same_lengths(shape, &source->header.shape)) {
             AUTO_FREE char *one = shape_text(shape), *other = shape_text(&source->header.shape);
-            return FAIL("%s has the shape %s, but %s has %s", source->text, other, first->text, one);
+            return FAIL("%s has the shape %s, but %s has %s", source->text, other, first->text,
+                        one);
         }
         shape->fortran_order &= source->header.shape.fortran_order;
     }
@@ -102,7 +106,8 @@ static int64_t *read_counts(const struct source *source, int64_t *length) {
     if (!is_integer(dtype) && dtype->kind != 'b')
         usable = FAIL("%s holds %s, but counts are integers", source->text, dtype->name);
     else if (source->header.shape.rank > 1)
-        usable = FAIL("%s has %d dimensions, but counts have one", source->text, source->header.shape.rank);
+        usable = FAIL("%s has %d dimensions, but counts have one", source->text,
+                      source->header.shape.rank);
     else if (!memory_holds((double)*length * (8 + dtype->size)))
         usable = FAIL_WITHIN(source->text);
     char *raw = usable ? source_read(source, dtype, true) : NULL;
@@ -111,7 +116,9 @@ static int64_t *read_counts(const struct source *source, int64_t *length) {
     int64_t *counts = allocate_array(8 * (size_t)*length);
     for (int64_t i = 0; counts && i < *length; i++) {
         uint64_t bits = load_bits(raw + i * dtype->size, dtype->size);
-        counts[i] = dtype->kind == 'i' ? bits_to_signed(dtype, bits) : bits > INT64_MAX ? INT64_MAX : (int64_t)bits;
+        counts[i] = dtype->kind == 'i' ? bits_to_signed(dtype, bits)
+                    : bits > INT64_MAX ? INT64_MAX
+                                       : (int64_t)bits;
     }
     free(raw);
     return counts;
@@ -127,7 +134,8 @@ static int split_at_axis(const struct source *source, const char *typed, const s
         *shape = (struct shape){1, {source->stream ? source->header.elements : 1}, false};
     int64_t axis = 0;
     if (typed && !parse_integer_in(typed, -shape->rank, shape->rank - 1, &axis)) {
-        set_failure("--axis: %s, as %s has %d dimension(s)", last_failure(), source->text, shape->rank);
+        set_failure("--axis: %s, as %s has %d dimension(s)", last_failure(), source->text,
+                    shape->rank);
         return -1;
     }
     axis += axis < 0 ? shape->rank : 0;

@@ -13,9 +13,9 @@ struct given {
 
 struct given_request {
     const struct op *op;
-    const struct dtype *dtype;  /* or NULL, to take the arrays' own */
-    const char *const *inputs;  /* each [NAME=] a file, a number or "none"; ends with NULL */
-    const char *axis;           /* of a repeat, or NULL to flatten */
+    const struct dtype *dtype; /* or NULL, to take the arrays' own */
+    const char *const *inputs; /* each [NAME=] a file, a number or "none"; ends with NULL */
+    const char *axis;          /* of a repeat, or NULL to flatten */
 };
 
 /* Checks all that it can before reading any array's data. The case's op differs from the request

@@ -120,7 +120,8 @@ void golden_file_free(struct golden_file *file) {
 }
 
 static bool load_file(struct golden_file *file, const char *folder, const struct op *op) {
-    AUTO_FREE char *path = format_text("%s%s%s.txt", folder ? folder : "", folder ? "/" : "", op->name);
+    AUTO_FREE char *path =
+        format_text("%s%s%s.txt", folder ? folder : "", folder ? "/" : "", op->name);
     if (folder ? access(path, F_OK) != 0 : !embedded_text(embedded_goldens, path))
         return true;
     size_t length = 0;
@@ -150,7 +151,8 @@ void goldens_free(struct goldens *goldens) {
 }
 
 /* Takes `detail`. */
-static void add_fault(struct results *results, const struct op *op, const char *name, char *detail) {
+static void add_fault(struct results *results, const struct op *op, const char *name,
+                      char *detail) {
     struct test_case c;
     bool is_case = case_parse(name, NULL, &c);
     APPEND(results->items, results->count,
@@ -168,8 +170,9 @@ void golden_audit(const struct goldens *goldens, const struct op *op, struct res
     const struct golden_file *file = &goldens->files[op - ops];
     AUTO_FREE char *label = format_text("%s.txt", op->name);
     if (!file->exists) {
-        add_fault(results, op, label,
-                  format_text("the golden file %s is missing; 'kbench golden update' writes it", label));
+        add_fault(
+            results, op, label,
+            format_text("the golden file %s is missing; 'kbench golden update' writes it", label));
         return;
     }
     if (file->damage)

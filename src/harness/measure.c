@@ -21,8 +21,8 @@ static const struct impl *impl_named(struct impl_list impls, const char *name) {
     return impls.items[i];
 }
 
-double measure_case(const struct operands *operands, struct impl_list impls,
-                    struct results results, double seconds) {
+double measure_case(const struct operands *operands, struct impl_list impls, struct results results,
+                    double seconds) {
     const struct test_case *c = &operands->of;
     AUTO_FREE struct kernel *kernels = allocate(results.count + 2, sizeof *kernels);
     AUTO_FREE size_t *passed = allocate(results.count, sizeof *passed);

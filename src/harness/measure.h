@@ -6,5 +6,5 @@
 
 /* `results` are the case's own, from check_case(); those that passed get their figures. Gives
  * the ceiling's nanoseconds per call, or 0 if nothing was timed. */
-double measure_case(const struct operands *operands, struct impl_list impls,
-                    struct results results, double seconds);
+double measure_case(const struct operands *operands, struct impl_list impls, struct results results,
+                    double seconds);

@@ -17,7 +17,8 @@ void *allocate_array(size_t bytes) {
     void *array;
     bool huge = bytes >= (size_t)2 * HUGE_PAGE;
     if (posix_memalign(&array, huge ? HUGE_PAGE : BUFFER_ALIGNMENT, MAX(bytes, 1)) != 0) {
-        set_failure("there is not enough memory for an array of %s", bytes_label((double)bytes).text);
+        set_failure("there is not enough memory for an array of %s",
+                    bytes_label((double)bytes).text);
         return NULL;
     }
     if (huge)

@@ -14,7 +14,7 @@ struct operands {
     ptrdiff_t dims[4];
     ptrdiff_t steps[MAX_OPERANDS];
     struct view views[MAX_OPERANDS]; /* a scalar's length is 1 */
-    void *owned[MAX_OPERANDS]; /* NULL for a given input, and an output in place */
+    void *owned[MAX_OPERANDS];       /* NULL for a given input, and an output in place */
     size_t owned_bytes[MAX_OPERANDS];
 };
 

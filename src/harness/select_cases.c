@@ -42,7 +42,8 @@ static bool set_parameter(struct test_case *c, int parameter, const char *value)
            FAIL("--%s %.200s: %s", parameter_names[parameter].option, value, last_failure());
 }
 
-/* The large size is slow, so it goes only with f32, or bytes for repeat, unless dtypes are named. */
+/* The large size is slow, so it goes only with f32, or bytes for repeat, unless dtypes are named.
+ */
 static bool merits_large_size(const struct builder *builder, const struct test_case *c) {
     return builder->selection->dtypes || c->dtype == DTYPE(f32) ||
            (c->op->kind == KIND_REPEAT && c->dtype == DTYPE(u8));
@@ -58,7 +59,8 @@ static bool expand(struct builder *builder, struct test_case c, int parameter, b
         return case_check(&c) ? add_case(builder, &c, true) : !selection->ops_named;
     }
     bool named = selection->parameters[parameter].count;
-    const struct words *values = named ? &selection->parameters[parameter] : &builder->values[parameter];
+    const struct words *values =
+        named ? &selection->parameters[parameter] : &builder->values[parameter];
     if (values->count == 0 || !case_takes(c.op, parameter_names[parameter].key))
         return (named && !selection->ops_named) || expand(builder, c, parameter + 1, plainest);
     for (size_t i = 0; i < values->count; i++) {
@@ -89,11 +91,14 @@ static unsigned dtypes_to_run(const struct builder *builder, const struct op *op
     const struct selection *selection = builder->selection;
     unsigned offered = 0;
     for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++)
-        if (selection_has_dtype(selection, op, dtype) && impls_have_kernel(builder->impls, op, dtype))
+        if (selection_has_dtype(selection, op, dtype) &&
+            impls_have_kernel(builder->impls, op, dtype))
             offered |= 1U << dtype->id;
     const char *usual = builder->spread.dtypes;
     if (op->kind == KIND_REPEAT) /* only the chunk's bytes matter to it */
-        usual = selection->parameters[BY_CHUNK].count ? "u8" : usual ? usual : "u8,f16,f32,f64,c128";
+        usual = selection->parameters[BY_CHUNK].count ? "u8"
+                : usual                               ? usual
+                                                      : "u8,f16,f32,f64,c128";
     unsigned preferred = usual && !selection->dtypes ? offered & dtypes_named_in(usual) : 0;
     return preferred ? preferred : offered;
 }
@@ -117,7 +122,8 @@ static bool add_matching_goldens(struct builder *builder, const struct op *op) {
     for (size_t i = 0; added && i < goldens.count; i++) {
         struct test_case *c = &goldens.items[i];
         c->seed = builder->selection->seed;
-        if (selection_has_dtype(builder->selection, op, c->dtype) && impls_have_kernel(builder->impls, op, c->dtype))
+        if (selection_has_dtype(builder->selection, op, c->dtype) &&
+            impls_have_kernel(builder->impls, op, c->dtype))
             added = add_case(builder, c, true);
     }
     free(goldens.items);
@@ -130,7 +136,8 @@ static bool suits_some_op(const struct selection *selection, int parameter, cons
         for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++) {
             struct test_case c = case_default(selection->ops[i], dtype, 0);
             if (selection_has_dtype(selection, c.op, dtype) &&
-                case_takes(c.op, parameter_names[parameter].key) && set_parameter(&c, parameter, value))
+                case_takes(c.op, parameter_names[parameter].key) &&
+                set_parameter(&c, parameter, value))
                 return true;
         }
     return false;
@@ -145,7 +152,8 @@ static bool check_values(const struct selection *selection) {
             if (!suits_some_op(selection, parameter, values->items[i]))
                 return false;
     }
-    return combinations <= MOST_CASES || FAIL("the selection is past the limit of %d cases", MOST_CASES);
+    return combinations <= MOST_CASES ||
+           FAIL("the selection is past the limit of %d cases", MOST_CASES);
 }
 
 /* Builds each --case that is a whole name, and tells whether any glob is left. */

@@ -35,7 +35,8 @@ static struct impl *find_impl(const char *name, struct impl_list plugins) {
             continue;
         if (!variant_missing_feature(variant))
             return built_in_impl(variant);
-        set_failure("this CPU cannot run %s: it lacks %s", variant->name, variant_missing_feature(variant));
+        set_failure("this CPU cannot run %s: it lacks %s", variant->name,
+                    variant_missing_feature(variant));
         return NULL;
     }
     for (size_t i = 0; i < COUNT_OF(built_in); i++)

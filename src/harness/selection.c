@@ -46,7 +46,8 @@ static bool add_op(struct selection *selection, const struct op *op) {
 
 static bool parse_ops(struct selection *selection, const char **lists) {
     if (selection->expression)
-        return lists ? FAIL("give --op or --expr, not both") : add_op(selection, selection->expression);
+        return lists ? FAIL("give --op or --expr, not both")
+                     : add_op(selection, selection->expression);
     struct words names = {0};
     bool known = split_lists(lists, "op", &names);
     for (size_t i = 0; known && i < names.count; i++)
@@ -107,7 +108,8 @@ static bool parse_shard(struct selection *selection, const char *text) {
     int64_t shard, shards;
     if (!rest || !parse_integer_in(rest, 1, MOST_SHARDS, &shards) ||
         !parse_integer_in(first, 1, shards, &shard))
-        return FAIL("--shard takes I/N, with I from 1 to N and N up to %d, not '%.200s'", MOST_SHARDS, text);
+        return FAIL("--shard takes I/N, with I from 1 to N and N up to %d, not '%.200s'",
+                    MOST_SHARDS, text);
     selection->shard = (int)shard;
     selection->shards = (int)shards;
     return true;
@@ -124,10 +126,14 @@ static bool parse_numbers(struct selection *selection, const struct selectors *s
 }
 
 const struct parameter_names parameter_names[PARAMETER_COUNT] = {
-    [BY_COUNT] = {"count", "count"},        [BY_CHUNK] = {"chunk", "chunk"},
-    [BY_OUTER] = {"outer", "outer"},        [BY_STRIDE] = {"stride", "stride"},
-    [BY_OUT_STRIDE] = {"out-stride", "out"}, [BY_OFFSET] = {"offset", "offset"},
-    [BY_IN_PLACE] = {"in-place", "inplace"}, [BY_DATA] = {"data", "data"},
+    [BY_COUNT] = {"count", "count"},
+    [BY_CHUNK] = {"chunk", "chunk"},
+    [BY_OUTER] = {"outer", "outer"},
+    [BY_STRIDE] = {"stride", "stride"},
+    [BY_OUT_STRIDE] = {"out-stride", "out"},
+    [BY_OFFSET] = {"offset", "offset"},
+    [BY_IN_PLACE] = {"in-place", "inplace"},
+    [BY_DATA] = {"data", "data"},
     [BY_SIZE] = {"size", "n"},
 };
 
@@ -138,12 +144,14 @@ bool selection_parse(struct selection *selection, const struct selectors *select
                                     .plugins = selectors->plugins,
                                     .shard = 1,
                                     .shards = 1};
-    bool valid = parse_ops(selection, selectors->ops) && parse_dtypes(selection, selectors->dtypes) &&
-                 check_pairs(selection) && parse_numbers(selection, selectors) &&
+    bool valid = parse_ops(selection, selectors->ops) &&
+                 parse_dtypes(selection, selectors->dtypes) && check_pairs(selection) &&
+                 parse_numbers(selection, selectors) &&
                  split_lists(selectors->impls, "impl", &selection->impl_names) &&
                  split_lists(selectors->cases, "case", &selection->patterns);
     for (int i = 0; valid && i < PARAMETER_COUNT; i++)
-        valid = split_lists(selectors->parameters[i], parameter_names[i].option, &selection->parameters[i]);
+        valid = split_lists(selectors->parameters[i], parameter_names[i].option,
+                            &selection->parameters[i]);
     if (valid)
         take_impls_from_patterns(selection);
     else

@@ -12,7 +12,8 @@
 static int take_name(const struct op *op, const char **text) {
     size_t length = strcspn(*text, "=");
     for (int i = 0; i < op->inputs && (*text)[length]; i++)
-        if (strlen(op->input_names[i]) == length && strncmp(*text, op->input_names[i], length) == 0) {
+        if (strlen(op->input_names[i]) == length &&
+            strncmp(*text, op->input_names[i], length) == 0) {
             *text += length + 1;
             return i;
         }
@@ -79,9 +80,10 @@ static bool read_scalar(const struct source *source, const struct dtype *dtype, 
     if (own && own->kind == 'c')
         return FAIL("a complex scalar cannot become %s", dtype->name);
     uint64_t bits = own ? load_bits(item, own->size) : 0;
-    bool converted = !own            ? parse_element(source->text, dtype->part, &bits)
-                     : is_float(own) ? element_from_double(element_to_double(own, bits), dtype->part, &bits)
-                                     : parse_element(element_label(own, bits).text, dtype->part, &bits);
+    bool converted = !own ? parse_element(source->text, dtype->part, &bits)
+                     : is_float(own)
+                         ? element_from_double(element_to_double(own, bits), dtype->part, &bits)
+                         : parse_element(element_label(own, bits).text, dtype->part, &bits);
     memset(value, 0, (size_t)dtype->size);
     store_bits(value, dtype->part->size, bits);
     return converted;
@@ -90,7 +92,8 @@ static bool read_scalar(const struct source *source, const struct dtype *dtype, 
 char *source_read(const struct source *source, const struct dtype *dtype, bool to_c_order) {
     const struct npy_header *header = &source->header;
     bool array = source_is_array(source);
-    char *data = allocate_array((size_t)(array ? header->elements * header->dtype->size : dtype->size));
+    char *data =
+        allocate_array((size_t)(array ? header->elements * header->dtype->size : dtype->size));
     if (data && (array ? npy_read_data(source->stream, header, to_c_order, data)
                        : read_scalar(source, dtype, data)))
         return data;

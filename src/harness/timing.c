@@ -54,7 +54,8 @@ static void take_sample(const struct race *race, struct runner *runner) {
 }
 
 void race_run(struct race *race, double seconds, size_t least_rounds) {
-    for (double end = now_seconds() + seconds; race->rounds < least_rounds || now_seconds() < end;) {
+    for (double end = now_seconds() + seconds;
+         race->rounds < least_rounds || now_seconds() < end;) {
         for (size_t i = 0; i < race->count; i++)
             take_sample(race, &race->runners[race->rounds % 2 ? race->count - 1 - i : i]);
         race->rounds++;

@@ -8,8 +8,8 @@
 struct runner {
     struct kernel kernel;
     double rough_ns; /* per call, from calibration */
-    int64_t calls; /* in one sample */
-    double *ns;    /* per call, a sample for each round */
+    int64_t calls;   /* in one sample */
+    double *ns;      /* per call, a sample for each round */
 };
 
 struct race {

@@ -73,17 +73,35 @@ RULE void loop_REDUCTION(type t, char **args, ptrdiff_t n, const ptrdiff_t *step
 #define DEFINE_OP(op, kind, set, aliases) KBENCH_##set(DEFINE_KERNEL, op, kind)
 KBENCH_OPS(DEFINE_OP)
 
-static void repeat(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {
-    (void)data;
+RULE void repeat_chunks(char **args, const ptrdiff_t *dims, ptrdiff_t count_step, ptrdiff_t chunk) {
     const char *source = args[0], *counts = args[1];
     char *out = args[2];
-    ptrdiff_t outer = dims[0], n = dims[1], chunk = dims[2], count_step = steps[1];
-    if (chunk == 0 || dims[3] == 0)
-        return;
+    ptrdiff_t outer = dims[0], n = dims[1];
     for (ptrdiff_t row = 0; row < outer; row++)
         for (ptrdiff_t i = 0; i < n; i++, source += chunk)
             for (bits left = load_bits(counts + i * count_step, 8); left > 0; left--, out += chunk)
                 memcpy(out, source, (size_t)chunk);
+}
+
+/* The usual sizes are constants, as in any scalar library: a call to memcpy for each element
+ * would flatter every speed-up. */
+static void repeat(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {
+    (void)data;
+    ptrdiff_t chunk = dims[2];
+    if (chunk == 0 || dims[3] == 0) /* there may be any number of empty rows */
+        return;
+    if (chunk == 1)
+        repeat_chunks(args, dims, steps[1], 1);
+    else if (chunk == 2)
+        repeat_chunks(args, dims, steps[1], 2);
+    else if (chunk == 4)
+        repeat_chunks(args, dims, steps[1], 4);
+    else if (chunk == 8)
+        repeat_chunks(args, dims, steps[1], 8);
+    else if (chunk == 16)
+        repeat_chunks(args, dims, steps[1], 16);
+    else
+        repeat_chunks(args, dims, steps[1], chunk);
 }
 
 kbench_kernel *reference_kernel(const struct op *op, const struct dtype *dtype) {

@@ -41,7 +41,8 @@ static void print_figures(FILE *out, const struct result *result) {
         fprintf(out, " %10s %8s %9s %11s", "-", "-", "-", "-");
         return;
     }
-    fprintf(out, " %10s %8.1f", duration_label(result->ns.median).text, result->bytes_per_second / 1e9);
+    fprintf(out, " %10s %8.1f", duration_label(result->ns.median).text,
+            result->bytes_per_second / 1e9);
     if (result->speedup > 0)
         fprintf(out, " %8.1fx", result->speedup);
     else
@@ -59,7 +60,8 @@ static void print_row(FILE *out, const struct result *result, bool timed) {
     else if (result->status == STATUS_SKIPPED)
         print_colored(out, COLOR_YELLOW, "skipped");
     else
-        print_colored(out, COLOR_GREEN, result->golden == GOLDEN_MATCH ? "ok, golden" : "ok, no golden");
+        print_colored(out, COLOR_GREEN,
+                      result->golden == GOLDEN_MATCH ? "ok, golden" : "ok, no golden");
     fputc('\n', out);
     if (result->relaxed)
         fprintf(out, "    relaxed: %s\n", result->relaxed);
@@ -74,7 +76,8 @@ void print_table_case(FILE *out, struct results results, double ceiling_ns) {
     print_colored(out, COLOR_BOLD, results.items[0].case_name);
     fputc('\n', out);
     double bytes = 0;
-    for (const struct result *result = results.items; result < results.items + results.count; result++) {
+    for (const struct result *result = results.items; result < results.items + results.count;
+         result++) {
         print_row(out, result, ceiling_ns > 0);
         bytes = MAX(bytes, result->bytes_per_second * result->ns.median / 1e9);
     }
@@ -88,8 +91,9 @@ void print_table_case(FILE *out, struct results results, double ceiling_ns) {
 void print_table_foot(FILE *out, const struct results *results, size_t cases) {
     size_t failed = results_with_status(results, STATUS_FAILED);
     size_t skipped = results_with_status(results, STATUS_SKIPPED);
-    AUTO_FREE char *line = format_text("%zu case%s: %zu results ok, %zu failed", cases, cases == 1 ? "" : "s",
-                                       results_with_status(results, STATUS_OK), failed);
+    AUTO_FREE char *line =
+        format_text("%zu case%s: %zu results ok, %zu failed", cases, cases == 1 ? "" : "s",
+                    results_with_status(results, STATUS_OK), failed);
     if (skipped)
         append_text(&line, ", %zu skipped", skipped);
     fputc('\n', out);

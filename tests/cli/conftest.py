@@ -1,0 +1,52 @@
+"""Fixtures for tests that use the kbench binary as a user would. CTest sets KBENCH."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Kbench:
+    def __init__(self):
+        self.path = Path(os.environ.get("KBENCH", ROOT / "build" / "kbench")).resolve()
+        self.library = self.path.with_name("libkbench.so")
+
+    def __call__(self, *args, code=0, **options):
+        """Runs a command and checks its exit code, unless that is None."""
+        options = {"capture_output": True, "text": True, "timeout": 600, **options}
+        done = subprocess.run([self.path, *map(str, args)], check=False, **options)
+        assert code is None or done.returncode == code, f"{done.stdout}\n{done.stderr}"
+        return done
+
+    def report(self, *args, code=0, **options):
+        return json.loads(self(*args, "--json", "-", code=code, **options).stdout)
+
+    def refuses(self, *args, **options):
+        """Expects exit 2 and one line, which it returns."""
+        lines = self(*args, code=2, **options).stderr.splitlines()
+        assert len(lines) == 1, lines
+        return lines[0]
+
+
+@pytest.fixture(scope="session")
+def kbench():
+    return Kbench()
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
