@@ -3,6 +3,7 @@
 #include <stddef.h>
 
 #include "core/memory.h"
+#include "core/number.h"
 #include "core/text.h"
 
 #define COMMAND_ADDRESS(name) &name##_command,
@@ -22,4 +23,11 @@ void for_each_option(const struct poptOption *options,
             visit(context, options);
         else
             for_each_option(options->arg, visit, context);
+}
+
+double seconds_option(const char *option, const char *text) {
+    double seconds;
+    if (!parse_real(text, &seconds) || !(seconds > 0 && seconds <= 86400))
+        die("%s takes seconds, above 0 and up to 86400, not '%s'", option, text);
+    return seconds;
 }

@@ -47,3 +47,6 @@ const struct command *command_find(const char *name);
 /* Visits the options of a table and of the groups in it. */
 void for_each_option(const struct poptOption *options,
                      void (*visit)(void *context, const struct poptOption *option), void *context);
+
+/* Above 0, and up to a day. Exits on anything else. */
+double seconds_option(const char *option, const char *text);

@@ -1,7 +1,6 @@
 #include "cli/session.h"
 #include "core/file.h"
 #include "core/memory.h"
-#include "core/number.h"
 #include "core/progress.h"
 #include "harness/case_name.h"
 #include "harness/check.h"
@@ -40,9 +39,7 @@ static void run_case(struct session *session, const struct test_case *c, double 
 
 static int run(const char *const *arguments) {
     (void)arguments;
-    double seconds = 0.03;
-    if (time_text && !(parse_real(time_text, &seconds) && seconds >= 0 && seconds <= 3600))
-        die("--time takes seconds from 0 to 3600, not '%s'", time_text);
+    double seconds = time_text ? seconds_option("--time", time_text) : 0.03;
     require(!output_path || check_writable(output_path));
     struct session *session = session_start((struct impl_defaults){.with_reference = true});
     if (output_path && is_standard_output(output_path)) {

@@ -8,16 +8,16 @@
 
 const char *command_line;
 
-static struct selectors selectors;
+struct selectors session_selectors;
 static const char **inputs;
 static const char *axis, *json_path, *commit, *label, *golden_folder;
 
 #define PARAMETER_OPTION(name, parameter, help)                                                    \
-    LIST_OPTION(name, &selectors.parameters[parameter], "LIST", help)
+    LIST_OPTION(name, &session_selectors.parameters[parameter], "LIST", help)
 
 const struct poptOption selector_options[] = {
-    LIST_OPTION("op", &selectors.ops, "LIST", "ops, such as sqrt,clip"),
-    LIST_OPTION("dtype", &selectors.dtypes, "LIST", "dtypes, such as f16,float32"),
+    LIST_OPTION("op", &session_selectors.ops, "LIST", "ops, such as sqrt,clip"),
+    LIST_OPTION("dtype", &session_selectors.dtypes, "LIST", "dtypes, such as f16,float32"),
     PARAMETER_OPTION("size", BY_SIZE,
                      "elements (of the output, for repeat): 100000, 100k, 1e5, 16Mi"),
     PARAMETER_OPTION("stride", BY_STRIDE,
@@ -34,15 +34,15 @@ const struct poptOption selector_options[] = {
                      "for repeat: one shared count (3), or a count each (0..7, sparse, skewed)"),
     PARAMETER_OPTION("chunk", BY_CHUNK, "for repeat: items, or bytes (12B), copied as one"),
     PARAMETER_OPTION("outer", BY_OUTER, "for repeat: rows that share the counts"),
-    LIST_OPTION("case", &selectors.cases, "NAME",
+    LIST_OPTION("case", &session_selectors.cases, "NAME",
                 "a case by its name, or a glob such as 'sqrt/f16/*'"),
-    LIST_OPTION("impl", &selectors.impls, "LIST",
+    LIST_OPTION("impl", &session_selectors.impls, "LIST",
                 "scalar, portable, sse4, avx2, avx512, neon, tuned, or a plug-in's name"),
-    LIST_OPTION("plugin", &selectors.plugins, "[NAME=]FILE",
+    LIST_OPTION("plugin", &session_selectors.plugins, "[NAME=]FILE",
                 "a shared library of your own kernels"),
-    TEXT_OPTION("seed", &selectors.seed, "N", "of the generated inputs (default 0)"),
-    TEXT_OPTION("shard", &selectors.shard, "I/N", "do only share I of N, counting from 1"),
-    TEXT_OPTION("jobs", &selectors.jobs, "N",
+    TEXT_OPTION("seed", &session_selectors.seed, "N", "of the generated inputs (default 0)"),
+    TEXT_OPTION("shard", &session_selectors.shard, "I/N", "do only share I of N, counting from 1"),
+    TEXT_OPTION("jobs", &session_selectors.jobs, "N",
                 "processes for checking (default: all cores); timing uses one"),
     POPT_TABLEEND};
 
@@ -66,7 +66,7 @@ struct session *session_start(struct impl_defaults defaults) {
     session.out = json_path && is_standard_output(json_path) ? stderr : stdout;
     if (axis && !inputs)
         die("--axis goes with --input; generated cases take --outer and --chunk");
-    require(selection_parse(&session.selection, &selectors, NULL));
+    require(selection_parse(&session.selection, &session_selectors, NULL));
     require(!json_path || check_writable(json_path));
     require(goldens_load(&session.goldens, golden_folder));
     require(selection_impls(&session.selection, defaults, &session.impls));

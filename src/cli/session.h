@@ -12,6 +12,9 @@ extern const struct poptOption selector_options[]; /* --op, --size, --plugin, --
 extern const struct poptOption input_options[];    /* --input, --axis */
 extern const struct poptOption report_options[];   /* --json, --commit, --label, --golden */
 
+/* Where selector_options are stored. */
+extern struct selectors session_selectors;
+
 struct session {
     struct selection selection;
     struct impl_list impls;

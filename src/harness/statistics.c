@@ -32,3 +32,14 @@ struct interval median_interval(double *values, size_t count, double alpha) {
         return (struct interval){median, -INFINITY, INFINITY};
     return (struct interval){median, values[rank - 1], values[count - rank]};
 }
+
+struct interval interval_exp(struct interval logs) {
+    return (struct interval){exp(logs.median), exp(logs.low), exp(logs.high)};
+}
+
+struct interval median_or_range(double *values, size_t count) {
+    struct interval interval = median_interval(values, count, 0.05);
+    if (isinf(interval.high))
+        return (struct interval){interval.median, values[0], values[count - 1]};
+    return interval;
+}

@@ -65,16 +65,14 @@ void race_run(struct race *race, double seconds, size_t least_rounds) {
 struct interval race_time(const struct race *race, size_t runner) {
     AUTO_FREE double *ns = allocate(race->rounds, sizeof *ns);
     memcpy(ns, race->runners[runner].ns, race->rounds * sizeof *ns);
-    struct interval time = median_interval(ns, race->rounds, 0.05);
-    return isinf(time.high) ? (struct interval){time.median, ns[0], ns[race->rounds - 1]} : time;
+    return median_or_range(ns, race->rounds);
 }
 
 struct interval race_ratio(const struct race *race, size_t runner, size_t other, double alpha) {
     AUTO_FREE double *logs = allocate(race->rounds, sizeof *logs);
     for (size_t i = 0; i < race->rounds; i++)
         logs[i] = log(race->runners[runner].ns[i] / race->runners[other].ns[i]);
-    struct interval ratio = median_interval(logs, race->rounds, alpha);
-    return (struct interval){exp(ratio.median), exp(ratio.low), exp(ratio.high)};
+    return interval_exp(median_interval(logs, race->rounds, alpha));
 }
 
 void race_free(struct race *race) {

@@ -25,6 +25,14 @@ void print_indented(FILE *out, int indent, const char *text) {
     }
 }
 
+void print_result_notes(FILE *out, const struct result *result) {
+    if (result->relaxed)
+        fprintf(out, "    relaxed: %s\n", result->relaxed);
+    print_indented(out, 4, result->detail);
+    if (result->replay)
+        fprintf(out, "    replay: %s\n", result->replay);
+}
+
 void print_table_head(FILE *out, bool timed) {
     const struct machine *machine = this_machine();
     fprintf(out, "%s%s\n\n", machine->cpu,
@@ -63,11 +71,7 @@ static void print_row(FILE *out, const struct result *result, bool timed) {
         print_colored(out, COLOR_GREEN,
                       result->golden == GOLDEN_MATCH ? "ok, golden" : "ok, no golden");
     fputc('\n', out);
-    if (result->relaxed)
-        fprintf(out, "    relaxed: %s\n", result->relaxed);
-    print_indented(out, 4, result->detail);
-    if (result->replay)
-        fprintf(out, "    replay: %s\n", result->replay);
+    print_result_notes(out, result);
 }
 
 void print_table_case(FILE *out, struct results results, double ceiling_ns) {

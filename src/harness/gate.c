@@ -1,0 +1,147 @@
+#include "harness/gate.h"
+
+#include <math.h>
+
+#include "core/machine.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "harness/check.h"
+#include "harness/verify/verify.h"
+
+/* Long enough that the call and the placement of its code do not decide the time, and short
+ * enough that the neighbours' use of memory does not. */
+static const struct spread default_cases = {.sizes = "10k,100k"};
+
+/* Why the head cannot stand in for the base on this case, to be freed; or NULL. */
+static char *broken_promise(const struct gate *gate, const struct test_case *c) {
+    struct kernel base = impl_kernel(gate->impls.items[BASE], c);
+    struct kernel head = impl_kernel(gate->impls.items[HEAD], c);
+    AUTO_FREE char *name = kernel_name(c->op, c->dtype);
+    if (base.call && !head.call)
+        return format_text("kbench_%s has vanished: the base exports it and the head does not",
+                           name);
+    if (!base.call || !contract_is_looser(head.contract, base.contract))
+        return NULL;
+    AUTO_FREE char *before = contract_words(base.contract), *after = contract_words(head.contract);
+    return format_text("the contract of kbench_%s is looser: '%s', where the base has '%s'", name,
+                       after, before ? before : "bit for bit");
+}
+
+static bool same_kernel(const struct op *op, const struct dtype *dtype, const struct test_case *c) {
+    return op == c->op && (dtype == c->dtype || op->kind == KIND_REPEAT);
+}
+
+/* Every shard sees the same kernels, and takes its share of their checks. */
+static void verify_head(const struct gate *gate, struct case_list all, struct results *results) {
+    AUTO_FREE struct subject *subjects = NULL;
+    size_t count = 0;
+    for (const struct test_case *c = all.items; c < all.items + all.count; c++) {
+        size_t i = 0;
+        while (i < count && !same_kernel(subjects[i].op, subjects[i].dtype, c))
+            i++;
+        if (i == count)
+            APPEND(subjects, count, (struct subject){.op = c->op, .dtype = c->dtype});
+    }
+    struct selection every_check = *gate->selection;
+    every_check.patterns = (struct words){0};
+    verify_kernels(
+        &(struct verification){.impls = {&gate->impls.items[HEAD], 1},
+                               .subjects = subjects,
+                               .subject_count = count,
+                               .depth = this_machine()->emulated ? DEPTH_QUICK : DEPTH_FULL,
+                               .seed = every_check.seed,
+                               .jobs = every_check.jobs,
+                               .selection = &every_check},
+        results);
+}
+
+static bool failed_verification(struct results verified, const struct test_case *c) {
+    for (const struct result *r = verified.items; r < verified.items + verified.count; r++)
+        if (r->status == STATUS_FAILED && same_kernel(op_find(r->op), dtype_find(r->dtype), c))
+            return true;
+    return false;
+}
+
+static void skip(struct result *result, const char *why) {
+    char *detail = format_text("not timed: %s%s%s", why, result->detail ? "\n" : "",
+                               result->detail ? result->detail : "");
+    free(result->detail);
+    result->detail = detail;
+    result->status = STATUS_SKIPPED;
+}
+
+/* Whether the case's results, from `first` on, allow timing it. A wrong base is the past, and no
+ * reason to stop the change that mends it. */
+static bool can_duel(const struct test_case *c, struct results *results, size_t verified,
+                     size_t first) {
+    if (results->count - first != SIDES)
+        return false;
+    struct result *base = &results->items[first + BASE], *head = &results->items[first + HEAD];
+    if (base->status == STATUS_FAILED)
+        skip(base, "the base is wrong here");
+    if (base->status != STATUS_OK || head->status != STATUS_OK)
+        return false;
+    if (failed_verification((struct results){results->items, verified}, c)) {
+        skip(head, "the kernel failed other checks");
+        return false;
+    }
+    if (this_machine()->emulated) {
+        head->verdict = VERDICT_UNDECIDED;
+        head->detail = copy_text("times under emulation mean nothing");
+    }
+    return !head->verdict;
+}
+
+static bool check_and_time(const struct gate *gate, struct case_list own, size_t all_cases,
+                           struct results *results) {
+    size_t verified = results->count, count = 0;
+    AUTO_FREE struct duel *duels = NULL;
+    for (const struct test_case *c = own.items; c < own.items + own.count; c++) {
+        size_t first = results->count;
+        char *broken = broken_promise(gate, c);
+        if (broken) {
+            struct result *result = results_add(results, c, gate->impls.items[HEAD]->name);
+            result->status = STATUS_FAILED;
+            result->detail = broken;
+            continue;
+        }
+        struct operands operands;
+        if (!check_case(c, gate->impls, gate->goldens, &operands, results))
+            return false;
+        operands_free(&operands);
+        if (can_duel(c, results, verified, first))
+            APPEND(duels, count, (struct duel){*c, {first + BASE, first + HEAD}});
+    }
+    struct duel_plan plan = {{gate->impls.items[BASE], gate->impls.items[HEAD]},
+                             {gate->threshold, all_cases},
+                             gate->budget_seconds > 0 ? gate->budget_seconds
+                                                      : fmax(12, 0.2 * (double)count)};
+    run_duels(&plan, duels, count, results);
+    return true;
+}
+
+bool run_gate(const struct gate *gate, struct results *results) {
+    struct selection unsharded = *gate->selection;
+    unsharded.shard = unsharded.shards = 1;
+    struct case_list all = {0}, own = {0};
+    bool done = selection_cases(&unsharded, default_cases, gate->impls, &all) &&
+                selection_cases(gate->selection, default_cases, gate->impls, &own);
+    if (done) {
+        verify_head(gate, all, results);
+        done = check_and_time(gate, own, all.count, results);
+    }
+    free(all.items);
+    free(own.items);
+    return done;
+}
+
+bool gate_is_undecided(const struct results *results) {
+    bool has_base = false, has_verdict = false;
+    for (const struct result *r = results->items; r < results->items + results->count; r++) {
+        if (r->verdict == VERDICT_UNDECIDED)
+            return true;
+        has_base |= strcmp(r->impl, "base") == 0;
+        has_verdict |= r->verdict != VERDICT_NONE;
+    }
+    return has_base && !has_verdict;
+}
