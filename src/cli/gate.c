@@ -1,0 +1,83 @@
+#include "harness/gate.h"
+#include "cli/session.h"
+#include "core/memory.h"
+#include "core/number.h"
+#include "core/progress.h"
+#include "core/text.h"
+#include "report/gate_table.h"
+
+static const char *base_path, *head_path, *threshold_text, *budget_text;
+
+/* Always a percentage. Without its sign, a number below 1 could be meant as a fraction. */
+static double parse_threshold(const char *text) {
+    AUTO_FREE char *copy = copy_text(text);
+    char *after_sign = copy;
+    double percent;
+    if (!parse_real(next_field(&after_sign, "%"), &percent) || (after_sign && *after_sign) ||
+        !(percent > 0 && percent <= 1000))
+        die("--threshold takes a percentage above 0 and up to 1000, such as 5%%, not '%s'", text);
+    if (!after_sign && percent < 1)
+        die("--threshold %s is ambiguous: write %g%% or %g%%", text, percent, 100 * percent);
+    return percent / 100;
+}
+
+static struct session *start_with_libraries(void) {
+    static const char *plugins[SIDES + 1];
+    if (!base_path || !head_path)
+        die("gate needs --base OLD.so and --head NEW.so");
+    if (session_selectors.plugins || session_selectors.impls)
+        die("gate takes its kernels from --base and --head, not from --plugin or --impl");
+    plugins[BASE] = format_text("base=%s", base_path);
+    plugins[HEAD] = format_text("head=%s", head_path);
+    session_selectors.plugins = plugins;
+    struct session *session = session_start((struct impl_defaults){.plugins_replace = true});
+    if (session->impls.count != SIDES)
+        die("gate takes a case's name without an implementation");
+    return session;
+}
+
+static int gate(const char *const *arguments) {
+    (void)arguments;
+    struct gate plan = {.threshold = threshold_text ? parse_threshold(threshold_text) : 0.05};
+    if (budget_text)
+        plan.budget_seconds = seconds_option("--budget", budget_text);
+    struct session *session = start_with_libraries();
+    plan.selection = &session->selection;
+    plan.impls = session->impls;
+    plan.goldens = &session->goldens;
+    require(run_gate(&plan, &session->results));
+
+    progress_clear();
+    print_gate_table(session->out, &session->results, plan.threshold);
+    int status = session_finish(session);
+    if (status == EXIT_WELL && gate_is_undecided(&session->results))
+        return EXIT_UNDECIDED;
+    return status;
+}
+
+const struct command gate_command = {
+    .name = "gate",
+    .summary = "Tell whether a new build of a kernel library is slower, or wrong",
+    .description =
+        "Verifies the head's selected kernels, then times base and head in pairs, on the same "
+        "buffers, over many fresh processes. A case regresses only if its whole interval, "
+        "corrected "
+        "for the number of cases, lies beyond the threshold and a fresh rerun confirms it. A wrong "
+        "result, a vanished kernel or a looser contract fails too. Exits 1 for any of those, and 3 "
+        "if a verdict is still open when the budget is spent.",
+    .examples =
+        (const char *const[]){
+            "kbench gate --base old.so --head new.so",
+            "kbench gate --base old.so --head new.so --op sqrt --threshold 1% --budget 60", NULL},
+    .options =
+        (const struct poptOption[]){
+            TEXT_OPTION("base", &base_path, "FILE", "the library as it was"),
+            TEXT_OPTION("head", &head_path, "FILE", "the library as it is now"),
+            TEXT_OPTION("threshold", &threshold_text, "PERCENT",
+                        "the slowdown that counts (default 5%)"),
+            TEXT_OPTION("budget", &budget_text, "SECONDS",
+                        "the most to spend on timing (default 0.2 a case, and at least 12)"),
+            OPTION_GROUP(selector_options, "Selectors"), OPTION_GROUP(report_options, "Reports"),
+            POPT_TABLEEND},
+    .run = gate,
+};

@@ -1,0 +1,20 @@
+/* The regression gate: is the head right, whole, and no slower than the base? */
+#pragma once
+
+#include "harness/duel.h"
+#include "harness/golden.h"
+#include "harness/selection.h"
+
+struct gate {
+    const struct selection *selection;
+    struct impl_list impls; /* the base, then the head */
+    const struct goldens *goldens;
+    double threshold;
+    double budget_seconds; /* 0 for the default */
+};
+
+/* False only for a bad selection, or too little memory. */
+bool run_gate(const struct gate *gate, struct results *results);
+
+/* Whether a verdict is open, or cases were selected and none could be compared. */
+bool gate_is_undecided(const struct results *results);

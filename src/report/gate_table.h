@@ -1,0 +1,8 @@
+/* The gate's findings for people: what failed, what changed, and one closing line. */
+#pragma once
+
+#include <stdio.h>
+
+#include "harness/result.h"
+
+void print_gate_table(FILE *out, const struct results *results, double threshold);
