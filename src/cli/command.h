@@ -31,6 +31,8 @@ struct command {
 #define COMMANDS(X)                                                                                \
     X(run)                                                                                         \
     X(list)                                                                                        \
+    X(compare)                                                                                     \
+    X(report)                                                                                      \
     X(golden)                                                                                      \
     X(help)
 

@@ -77,12 +77,17 @@ static void print_fields(FILE *out, const struct field *fields, const void *reco
     }
 }
 
+void print_report_facts(FILE *out, const struct report *report) {
+    fputc('{', out);
+    print_fields(out, report_fields, report, ", ");
+    fputc('}', out);
+}
+
 static void print_sources(FILE *out, const struct report *reports, size_t count) {
     fputs(",\n \"sources\": [", out);
     for (size_t i = 0; i < count; i++) {
-        fputs(i ? ",\n  {" : "\n  {", out);
-        print_fields(out, report_fields, &reports[i], ", ");
-        fputc('}', out);
+        fputs(i ? ",\n  " : "\n  ", out);
+        print_report_facts(out, &reports[i]);
     }
     fputc(']', out);
 }

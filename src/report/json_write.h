@@ -8,3 +8,6 @@
 /* Several reports make one file of the same shape, headed by the last: its `sources` keep the
  * facts of each, and each result names its source. */
 void print_reports_json(FILE *out, const struct report *reports, size_t count);
+
+/* An object with the machine, the build and the run. */
+void print_report_facts(FILE *out, const struct report *report);

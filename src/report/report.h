@@ -38,3 +38,15 @@ struct report {
 static inline bool is_timed(const struct result *result) {
     return result->ns.median > 0;
 }
+
+/* The gate records the old build's results under this implementation. */
+static inline bool is_gate_base(const struct result *result) {
+    return strcmp(result->impl, "base") == 0;
+}
+
+static inline bool is_regression(const struct result *result) {
+    return result->status == STATUS_FAILED && result->verdict == VERDICT_SLOWER;
+}
+
+/* For qsort(). */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

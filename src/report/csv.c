@@ -1,0 +1,54 @@
+/* One row a result, with the facts of its run. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/memory.h"
+#include "report/escape.h"
+#include "report/fields.h"
+#include "report/formats.h"
+
+static void print_texts(FILE *out, const char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        print_csv_text(out, texts[i]);
+        fputc(',', out);
+    }
+}
+#define PRINT_TEXTS(out, ...)                                                                      \
+    print_texts(out, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
+
+static void print_figures(FILE *out, const struct result *result) {
+    const double figures[] = {result->ns.median,        result->ns.low,     result->ns.high,
+                              result->bytes_per_second, result->of_ceiling, result->speedup,
+                              result->ratio.median,     result->ratio.low,  result->ratio.high,
+                              (double)result->checks};
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        if (figures[i] > 0 && isfinite(figures[i]))
+            print_json_number(out, figures[i]);
+        fputc(',', out);
+    }
+}
+
+static void print_row(FILE *out, const struct report *report, const struct result *result) {
+    PRINT_TEXTS(out, result->name, result->case_name, result->op, result->dtype, result->impl);
+    fprintf(out, "%" PRId64 ",", result->n);
+    PRINT_TEXTS(out, status_words[result->status], result->hash.hex, golden_words[result->golden]);
+    print_figures(out, result);
+    PRINT_TEXTS(out, verdict_words[result->verdict], result->relaxed, result->detail,
+                result->replay);
+    PRINT_TEXTS(out, report->run.date, report->run.commit, report->run.label, report->machine.cpu,
+                report->machine.os, report->build.compiler);
+    fputs(report->machine.emulated ? "true\n" : "false\n", out);
+}
+
+void print_csv_report(FILE *out, const struct history *history) {
+    fputs("name,case,op,dtype,impl,n,status,hash,golden,"
+          "ns_median,ns_low,ns_high,bytes_per_second,of_ceiling,speedup,"
+          "ratio_median,ratio_low,ratio_high,checks,verdict,relaxed,detail,replay,"
+          "date,commit,label,cpu,os,compiler,emulated\n",
+          out);
+    for (size_t i = 0; i < history->archive->count; i++) {
+        const struct report *report = &history->archive->reports[i];
+        EACH_RESULT (result, report)
+            print_row(out, report, result);
+    }
+}

@@ -1,0 +1,56 @@
+// The controls, and drawing the page whenever the address changes.
+"use strict";
+
+function renderPlace({ revision }) {
+  const marked = (own, text) => (own.failures ? `✕ ${text}` : text);
+  const machineOptions = machines.map(({ name, revisions: own }) => [name, marked(own.at(-1), name)]);
+  const own = revision.machine.revisions;
+  const runOptions = own.map((r) => [r.title, marked(r, r.title)]).reverse();
+  const openRun = (title) => go(placeOf(own.find((r) => r.title === title)));
+  fill("where",
+    machines.length > 1
+      ? choice("Machine", machineOptions, revision.machine.name, (machine) => go({ machine, run: "" }))
+      : h("span", revision.machine.name),
+    own.length > 1 ? choice("Run", runOptions, revision.title, openRun) : h("b", revision.title),
+    revision.title !== revision.facts.run.date && h("span.muted", revision.facts.run.date.slice(0, 10)));
+  document.title = `kbench: ${marked(revision, revision.title)}`;
+  document.getElementById("emulated").hidden = !isEmulated(revision);
+}
+
+function renderFilters({ state, revision, results, everywhere, filtered }) {
+  const filter = (key, label, order) => {
+    const values = unique([...everywhere.map((result) => result[key]), state[key]]).filter(Boolean);
+    const options = [["", `All ${label.toLowerCase()}`], ...values.sort(order).map((v) => [v, v])];
+    return choice(label, options, state[key] ?? "", (value) => go({ [key]: value }));
+  };
+  fill("choices",
+    filter("op", "Ops", naturalOrder),
+    filter("dtype", "Dtypes", dtypeOrder),
+    filter("impl", "Implementations", naturalOrder));
+  const search = document.getElementById("search");
+  if (search.value !== (state.q ?? "")) search.value = state.q ?? "";
+  document.getElementById("clear").hidden = !filtered;
+  const total = plural(revision.rows.length, "result");
+  fill("matching", filtered ? `${counted(results.length)} of ${total}` : total);
+}
+
+const PARTS = [
+  renderPlace, renderHealth, renderChanges, renderHeadroom, renderFilters, renderFailures,
+  renderGate, renderThroughput, renderHistory, renderHeatmap, renderSteps, renderLeniency,
+  renderResults, renderSources,
+];
+
+function render() {
+  const focused = document.activeElement?.id;
+  const view = currentView();
+  PARTS.forEach((part) => part(view));
+  drawCharts();
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+document.getElementById("filters").onsubmit = (event) => event.preventDefault();
+document.getElementById("search").oninput = ({ target }) => go({ q: target.value }, { replace: true });
+document.getElementById("clear").onclick = () => go(Object.fromEntries(FILTERS.map((key) => [key, ""])));
+addEventListener("popstate", render);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", render);
+render();

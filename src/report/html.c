@@ -1,0 +1,166 @@
+/* The dashboard: the files in dashboard/, Chart.js and the data, as one page. dashboard/data.js
+ * reads what is written here. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/embedded.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "report/escape.h"
+#include "report/formats.h"
+#include "report/json_write.h"
+#include "report/steps.h"
+
+extern const struct embedded_file dashboard_files[];
+
+/* A long history repeats its names and texts, so rows refer to them by number. */
+struct series {
+    const struct result *first;
+    struct hash exact_hash; /* the last that passed with nothing relaxed */
+};
+
+struct tables {
+    struct names names, texts;
+    struct series *series;
+    size_t count;
+};
+
+static size_t series_number(struct tables *tables, const struct result *result) {
+    size_t number = name_number(&tables->names, result->name);
+    if (number == tables->count)
+        APPEND(tables->series, tables->count, (struct series){.first = result});
+    return number;
+}
+
+/* From 1; 0 is no text. */
+static double text_number(struct tables *tables, const char *text) {
+    return text ? (double)name_number(&tables->texts, text) + 1 : 0;
+}
+
+static bool hash_has_changed(struct series *series, const struct result *result) {
+    if (result->status != STATUS_OK || result->relaxed || !result->hash.hex[0])
+        return false;
+    bool changed = series->exact_hash.hex[0] && !hashes_equal(series->exact_hash, result->hash);
+    series->exact_hash = result->hash;
+    return changed;
+}
+
+/* Five digits are more than any time is good for; whole numbers are kept whole. */
+static void print_cell(FILE *out, double value) {
+    if (!isfinite(value))
+        fputs(",null", out);
+    else if (value < 1e15 && (value >= 1e5 || value == floor(value)))
+        fprintf(out, ",%" PRId64, (int64_t)value);
+    else
+        fprintf(out, ",%.5g", value);
+}
+
+/* Trailing zeros are left off. */
+static void print_row(FILE *out, struct tables *tables, const struct result *result) {
+    size_t number = series_number(tables, result);
+    const double cells[] = {result->status,
+                            result->ns.median,
+                            result->ns.low,
+                            result->ns.high,
+                            result->bytes_per_second / 1e9,
+                            result->of_ceiling,
+                            result->speedup,
+                            result->verdict,
+                            result->ratio.median,
+                            result->ratio.low,
+                            result->ratio.high,
+                            (double)result->checks,
+                            text_number(tables, result->relaxed),
+                            text_number(tables, result->detail),
+                            text_number(tables, result->replay),
+                            result->golden == GOLDEN_MISMATCH,
+                            hash_has_changed(&tables->series[number], result)};
+    size_t count = COUNT_OF(cells);
+    while (count && cells[count - 1] == 0)
+        count--;
+    fprintf(out, "[%zu", number);
+    for (size_t i = 0; i < count; i++)
+        print_cell(out, cells[i]);
+    fputc(']', out);
+}
+
+static void print_revision(FILE *out, struct tables *tables, const struct revision *revision) {
+    AUTO_FREE char *title = revision_title(revision);
+    fprintf(out, "{\"machine\":%zu,\"title\":", revision->machine);
+    print_json_text(out, title);
+    fputs(",\"reports\":[", out);
+    for (size_t i = 0; i < revision->report_count; i++) {
+        fputs(i ? "," : "", out);
+        print_report_facts(out, revision->reports[i]);
+    }
+    fputs("],\"rows\":[", out);
+    for (size_t i = 0; i < revision->count; i++) {
+        fputs(i ? "," : "", out);
+        print_row(out, tables, revision->results[i]);
+    }
+    fputs("]}", out);
+}
+
+static void print_texts(FILE *out, char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? "," : "", out);
+        print_json_text(out, texts[i]);
+    }
+}
+
+static void print_series(FILE *out, const struct tables *tables) {
+    for (size_t i = 0; i < tables->count; i++) {
+        const struct result *first = tables->series[i].first;
+        char *const texts[] = {first->name, first->case_name, first->op, first->dtype, first->impl};
+        fputs(i ? ",\n[" : "[", out);
+        print_texts(out, texts, COUNT_OF(texts));
+        fprintf(out, ",%" PRId64 "]", first->n);
+    }
+}
+
+static void print_steps(FILE *out, struct tables *tables, const struct history *history) {
+    struct steps steps = find_steps(history);
+    for (size_t i = 0; i < steps.count; i++) {
+        const struct step *step = &steps.items[i];
+        fprintf(out, "%s[%zu,%zu", i ? "," : "", series_number(tables, step->result),
+                step->revision);
+        print_cell(out, step->ratio);
+        fputc(']', out);
+    }
+    free(steps.items);
+}
+
+static void print_data(FILE *out, const struct history *history) {
+    struct tables tables = {0};
+    fputs("{\"machines\":[", out);
+    print_texts(out, history->machines.items, history->machines.count);
+    fputs("],\n\"revisions\":[", out);
+    for (size_t i = 0; i < history->count; i++) {
+        fputs(i ? ",\n" : "", out);
+        print_revision(out, &tables, &history->revisions[i]);
+    }
+    fputs("],\n\"steps\":[", out);
+    print_steps(out, &tables, history);
+    fputs("],\n\"series\":[", out);
+    print_series(out, &tables);
+    fputs("],\n\"texts\":[", out);
+    print_texts(out, tables.texts.items, tables.texts.count);
+    fputs("]}", out);
+    names_free(&tables.names);
+    names_free(&tables.texts);
+    free(tables.series);
+}
+
+/* In page.html, {{NAME}} stands for an embedded file, and {{data}} for the data. */
+void print_html_report(FILE *out, const struct history *history) {
+    const char *page = embedded_text(dashboard_files, "page.html");
+    for (const char *mark; (mark = strstr(page, "{{")); page = strstr(mark, "}}") + 2) {
+        fwrite(page, 1, mark - page, out);
+        AUTO_FREE char *name = format_text("%.*s", (int)strcspn(mark + 2, "}"), mark + 2);
+        if (strcmp(name, "data") == 0)
+            print_data(out, history);
+        else
+            fputs(embedded_text(dashboard_files, name), out);
+    }
+    fputs(page, out);
+}

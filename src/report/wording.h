@@ -1,0 +1,18 @@
+/* Phrases that several formats use for a result. */
+#pragma once
+
+#include "core/number.h"
+#include "report/report.h"
+
+/* "+12.5%", for a ratio of times. */
+struct label change_label(double ratio);
+
+/* "+12.1% to +12.9%" */
+struct label change_range_label(struct interval ratio);
+
+/* The result's detail, or else what its other fields tell. To be freed. */
+char *result_reason(const struct result *result);
+
+static inline const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
