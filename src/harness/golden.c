@@ -83,7 +83,8 @@ bool golden_parse(char *text, struct golden_file *file) {
     bool in_body = false;
     int64_t format = GOLDEN_FORMAT;
     size_t number = 1;
-    for (char *rest = after_bom(text), *line; (line = next_field(&rest, "\n")); number++) {
+    const char *line_end = strchr(text, '\n') ? "\n" : "\r";
+    for (char *rest = after_bom(text), *line; (line = next_field(&rest, line_end)); number++) {
         if (!*line || *line == '#')
             continue;
         if (!(in_body ? parse_line(line, file) : parse_header(line, &format, file))) {

@@ -1,0 +1,159 @@
+"""kbench run and list on generated cases, and the selectors."""
+
+import os
+import pty
+import re
+import subprocess
+
+import numpy as np
+import pytest
+
+
+def cases_of(kbench, *selectors):
+    report = kbench.report("run", "--no-time", "--impl", "scalar", *selectors)
+    return [result["case"] for result in report["results"]]
+
+
+def test_every_variant_is_checked_and_timed(kbench):
+    report = kbench.report("run", "--op", "repeat", "--dtype", "u8", "--size", "1k", "--count", 3)
+    running = re.findall(r"^  (\w+) +runs here", kbench("list").stdout, re.MULTILINE)
+    assert [result["impl"] for result in report["results"]] == ["scalar", *running]
+    for result in report["results"]:
+        assert result["name"] == f"repeat/u8/{result['impl']}/n:1000/count:3"
+        assert (result["status"], result["golden"]) == ("ok", "match")
+        assert 0 < result["ns"]["low"] <= result["ns"]["median"] <= result["ns"]["high"]
+        moved = 333 + 8 + 999
+        assert result["bytes_per_second"] * result["ns"]["median"] == pytest.approx(
+            moved * 1e9, rel=1e-3
+        )
+        assert result["of_ceiling"] > 0
+
+
+def test_the_table_fits_a_terminal_and_owns_up_to_missing_goldens(kbench):
+    table = kbench("run", "--op", "sqrt", "--dtype", "f16", "--size", "77", "--time", 0.001).stdout
+    assert max(map(len, table.splitlines())) <= 80
+    assert "no golden" in table
+    assert "(ceiling)" in table
+    assert "\x1b" not in table
+
+
+@pytest.mark.parametrize(("no_color", "colored"), [("", True), ("1", False)])
+def test_colour_on_a_terminal(kbench, no_color, colored):
+    ours, theirs = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": no_color}
+    kbench("run", "--case", "abs/i8/n:5", capture_output=False, stdout=theirs, env=environment)
+    assert (b"\x1b[32m" in os.read(ours, 4096)) == colored
+
+
+@pytest.mark.parametrize(
+    ("selectors", "expected"),
+    [
+        (
+            "--op Absolute,round --dtype FLOAT32 --size 1e3 --stride 1",
+            "abs/f32/n:1000 rint/f32/n:1000",
+        ),
+        (
+            "--op add --dtype f32 --size 8 --stride 12B,2:1 --stride 0:-1,3",
+            "add/f32/n:8/stride:3 add/f32/n:8/stride:2:1 add/f32/n:8/stride:0:-1",
+        ),
+        ("--op sqrt,add --dtype f16,u8 --size 8 --stride 1", "sqrt/f16/n:8 add/f16/n:8 add/u8/n:8"),
+        ("--size 24 --chunk 12 --count 2", "repeat/u8/n:24/chunk:12/count:2"),
+        ("--case sqrt/f64/n:3/data:special --seed 010", "sqrt/f64/n:3/data:special/seed:10"),
+        ("--case SQRT/f16/*counting", "sqrt/f16/n:65536/data:counting"),
+        ("--case sqrt/f32/portable/n:9", "sqrt/f32/n:9"),
+    ],
+)
+def test_selectors(kbench, selectors, expected):
+    assert cases_of(kbench, *selectors.split()) == expected.split()
+
+
+def test_shards_split_a_selection_evenly(kbench):
+    selectors = ["--op", "add,sum,repeat", "--size", "3,50"]
+    shards = [cases_of(kbench, *selectors, "--shard", f"{i}/4") for i in range(1, 5)]
+    assert sorted(case for shard in shards for case in shard) == sorted(
+        cases_of(kbench, *selectors)
+    )
+    assert max(map(len, shards)) - min(map(len, shards)) <= 1
+
+
+def test_the_seed_changes_the_data(kbench):
+    def hash_with(seed):
+        report = kbench.report("run", "--no-time", "--case", "abs/f32/n:9", "--seed", seed)
+        return report["results"][0]["hash"]
+
+    assert hash_with(1) == hash_with(1) != hash_with(2)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("rnu", "did you mean 'run'"),
+        ("run --opp sqrt", "did you mean '--op'"),
+        ("run --op", "missing argument"),
+        ("run sqrt", "takes only options"),
+        ("--op sqrt", "a command comes before"),
+        ("run --op sqtr", "did you mean 'sqrt'"),
+        ("run --op=", "--op is empty"),
+        ("run --dtype flaot16", "did you mean 'float16'"),
+        ("run --op sqrt --dtype i32", "sqrt has no i32 kernel"),
+        ("run --op sqrt --dtype f32,i32", "sqrt has no i32 kernel"),
+        ("run --impl protable", "did you mean 'portable'"),
+        ("run --impl avx2,neon", "this CPU cannot run"),
+        ("run --op repeat --count -1", "negative"),
+        ("run --op repeat --count 4611686018427387904 --dtype f32", "overflows"),
+        ("run --op repeat --count sparse --size 1e15", "of memory"),
+        ("run --op sqrt --size 1k,1e30", "overflows"),
+        ("run --op sqrt --size 1k,100T", "of memory"),
+        ("run --op sqrt --size 1M --stride 1G", "of memory"),
+        ("run --op sqrt --count 3", "applies to none"),
+        ("run --op sqrt,add --stride 1:2", "sqrt takes 1, not 2"),
+        ("run --op max --size 0", "empty array"),
+        ("run --op sqrt --data nan", "did you mean 'nans'"),
+        ("run --case nothing*", "matches no case"),
+        ("run --case sqrt/f32/n:8 --size 9", "fixes the size"),
+        ("run --shard 0/4", "I from 1 to N"),
+        ("run --jobs 0", "--jobs"),
+        ("run --time soon", "--time takes seconds"),
+        ("run --op sqrt --json missing/r.json", "cannot write missing/r.json"),
+        ("run --op sqrt --json .", "Is a directory"),
+        ("run --op sqrt --output y.npy", "saves one array"),
+        ("run --op sqrt --golden missing", "golden folder"),
+        ("list --cases --case nothing*", "matches no golden case"),
+    ],
+)
+def test_bad_usage_gets_one_line(kbench, command, cause):
+    assert cause in kbench.refuses(*command.split())
+    assert os.listdir() == []
+
+
+def test_dump_saves_what_was_hashed(kbench):
+    case = "subtract/f32/n:50/stride:-3:0/out:2"
+    result = kbench.report("run", "--no-time", "--case", case, "--dump", "d")["results"][0]
+    a, b, out = (np.load(f"d/{name}.npy") for name in ("a", "b", "out"))
+    assert (a.shape, b.shape) == ((50,), ())
+    assert out.tobytes() == (a - b).tobytes()
+    printed = subprocess.check_output(["xxhsum", "-H2"], input=out.tobytes())
+    assert printed.split()[0].decode() == result["hash"]
+
+
+def test_dump_gives_several_cases_a_folder_each(kbench):
+    kbench("run", "--no-time", "--size", 60, "--count", "2,0..7", "--chunk", 3, "--dump", "d")
+    for count in ("2", "0..7"):
+        folder = f"d/repeat/u8/n:60/chunk:3/count:{count}"
+        src, counts, out = (np.load(f"{folder}/{name}.npy") for name in ("src", "counts", "out"))
+        assert out.shape == (1, 20, 3)
+        assert np.array_equal(out, np.repeat(src, counts, axis=1))
+
+
+@pytest.mark.parametrize(
+    ("data", "test", "share"),
+    [
+        ("ordinary", np.isfinite, 1),
+        ("nans", np.isfinite, 0.5),
+        ("zeros", np.logical_not, 0.9),
+        ("negatives", np.signbit, 1),
+    ],
+)
+def test_kinds_of_data(kbench, data, test, share):
+    kbench("run", "--no-time", "--case", f"floor/f16/n:10k/data:{data}", "--dump", ".")
+    assert test(np.load("x.npy")).mean() == pytest.approx(share, abs=0.03)
