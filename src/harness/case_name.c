@@ -93,7 +93,7 @@ static bool set_counts(struct test_case *c, char *text) {
 static bool set_stride(struct test_case *c, char *text) {
     char *fields[MAX_INPUTS];
     int count = split_per_operand(text, strided_inputs(c->op), c->op, fields);
-    int64_t steps[MAX_INPUTS];
+    int64_t steps[MAX_INPUTS] = {0};
     for (int i = 0; i < count; i++)
         if (!parse_bytes(fields[i], c->dtype, &steps[i]))
             return false;
@@ -108,7 +108,7 @@ static bool set_out_stride(struct test_case *c, char *text) {
 }
 
 static bool set_offset(struct test_case *c, char *text) {
-    char *fields[MAX_OPERANDS];
+    char *fields[MAX_OPERANDS] = {0};
     int count = split_per_operand(text, c->op->inputs + 1, c->op, fields);
     for (int i = 0; count && i <= c->op->inputs; i++) {
         int64_t offset;
