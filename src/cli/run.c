@@ -13,6 +13,8 @@ static int no_time;
 
 /* A named op gets a closer look than the tour of them all. */
 static struct spread spread_for(const struct selection *selection) {
+    if (selection->expression) /* each dtype and layout would be compiled */
+        return (struct spread){.sizes = "1k,100k", .large_size = "16M", .dtypes = "f32"};
     bool close = selection->ops_named;
     return (struct spread){.sizes = "1k,100k",
                            .large_size = "16M",
@@ -41,7 +43,8 @@ static int run(const char *const *arguments) {
     (void)arguments;
     double seconds = time_text ? seconds_option("--time", time_text) : 0.03;
     require(!output_path || check_writable(output_path));
-    struct session *session = session_start((struct impl_defaults){.with_reference = true});
+    struct session *session =
+        session_start((struct impl_defaults){.with_reference = true, .compile_one_variant = true});
     if (output_path && is_standard_output(output_path)) {
         if (session->out == stderr)
             die("--output and --json cannot both go to standard output");
@@ -79,6 +82,7 @@ const struct command run_command = {
             "kbench run --op repeat",
             "kbench run --op sqrt,clip --dtype f16 --size 1k,100k --stride 1,2 --json r.json",
             "kbench run --op repeat --input x.npy --input 3 --axis 0 --output y.npy",
+            "kbench run --expr 'sqrt(x*x + y*y)' --input x=x.npy --input y=y.npy --output r.npy",
             "kbench run --op clip --input x.npy --input 0 --input none --output y.npy", NULL},
     .options =
         (const struct poptOption[]){

@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "core/memory.h"
 #include "core/progress.h"
+#include "harness/generated.h"
 #include "harness/given.h"
 #include "report/run_report.h"
 
@@ -10,13 +11,17 @@ const char *command_line;
 
 struct selectors session_selectors;
 static const char **inputs;
-static const char *axis, *json_path, *commit, *label, *golden_folder;
+static int show_ir;
+static const char *expression_text, *axis, *json_path, *commit, *label, *golden_folder;
 
 #define PARAMETER_OPTION(name, parameter, help)                                                    \
     LIST_OPTION(name, &session_selectors.parameters[parameter], "LIST", help)
 
 const struct poptOption selector_options[] = {
     LIST_OPTION("op", &session_selectors.ops, "LIST", "ops, such as sqrt,clip"),
+    TEXT_OPTION("expr", &expression_text, "TEXT",
+                "in place of --op: an expression in NumPy's syntax, such as 'sum(x*y)'"),
+    FLAG_OPTION("show-ir", &show_ir, "print each generated kernel's IR before and after unrolling"),
     LIST_OPTION("dtype", &session_selectors.dtypes, "LIST", "dtypes, such as f16,float32"),
     PARAMETER_OPTION("size", BY_SIZE,
                      "elements (of the output, for repeat): 100000, 100k, 1e5, 16Mi"),
@@ -66,7 +71,11 @@ struct session *session_start(struct impl_defaults defaults) {
     session.out = json_path && is_standard_output(json_path) ? stderr : stdout;
     if (axis && !inputs)
         die("--axis goes with --input; generated cases take --outer and --chunk");
-    require(selection_parse(&session.selection, &session_selectors, NULL));
+    const struct op *expression = expression_text ? expression_install(expression_text) : NULL;
+    if (expression_text && !expression)
+        die("--expr: %s", last_failure());
+    show_generated_ir(show_ir ? session.out : NULL);
+    require(selection_parse(&session.selection, &session_selectors, expression));
     require(!json_path || check_writable(json_path));
     require(goldens_load(&session.goldens, golden_folder));
     require(selection_impls(&session.selection, defaults, &session.impls));
@@ -80,7 +89,7 @@ bool session_has_inputs(void) {
 static struct test_case case_of_inputs(struct selection *selection) {
     static struct given given;
     if (!selection->ops_named || selection->op_count != 1)
-        die("--input goes with exactly one --op");
+        die("--input goes with exactly one --op, or --expr");
     if (selection->dtypes & (selection->dtypes - 1))
         die("--input goes with at most one --dtype");
     if (selection_names_cases(selection))

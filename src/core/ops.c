@@ -13,10 +13,10 @@
 
 #define DTYPE_BIT(op, kind, dtype) | 1U << DTYPE_##dtype /* NOLINT(bugprone-macro-parentheses) */
 #define OP_ROW(op, kind, set, aliases)                                                             \
-    {#op, KIND_##kind, 0 KBENCH_##set(DTYPE_BIT, op, kind), aliases, SHAPE_##kind(op)},
+    {#op, KIND_##kind, 0 KBENCH_##set(DTYPE_BIT, op, kind), aliases, SHAPE_##kind(op), NULL},
 
 const struct op ops[OP_COUNT] = {
-    {"repeat", KIND_REPEAT, (1U << DTYPE_COUNT) - 1, "", 2, {"src", "counts"}, NULL},
+    {"repeat", KIND_REPEAT, (1U << DTYPE_COUNT) - 1, "", 2, {"src", "counts"}, NULL, NULL},
     KBENCH_OPS(OP_ROW)};
 
 const struct op *op_find(const char *name) {
@@ -43,7 +43,8 @@ bool op_check_dtype(const struct op *op, const struct dtype *dtype) {
     for (const struct dtype *other = dtypes; other < dtypes + DTYPE_COUNT; other++)
         if (op_has_dtype(op, other))
             append_text(&names, "%s%s", names ? ", " : "", other->name);
-    return FAIL("%s has no %s kernel; it takes %s", op->name, dtype->name, names);
+    return FAIL("%s has no %s kernel; it takes %s", op->text ? op->text : op->name, dtype->name,
+                names);
 }
 
 const struct dtype *operand_dtype(const struct op *op, const struct dtype *dtype, int operand) {

@@ -28,6 +28,7 @@ struct op {
     int inputs; /* the output is args[inputs] */
     const char *input_names[MAX_INPUTS];
     const struct op *reduction; /* sum, max or min where the output is one element, else NULL */
+    const char *text;           /* of an expression, as typed; NULL for an op of the table */
 };
 
 extern const struct op ops[OP_COUNT];

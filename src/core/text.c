@@ -37,6 +37,19 @@ void append_text(char **text, const char *format, ...) {
     *text = format_text("%s%s", head ? head : "", tail);
 }
 
+FILE *text_open(struct text_stream *text) {
+    text->stream = open_memstream(&text->text, &text->length);
+    if (!text->stream)
+        die("out of memory");
+    return text->stream;
+}
+
+char *text_close(struct text_stream *text) {
+    if (ferror(text->stream) || fclose(text->stream) != 0)
+        die("out of memory");
+    return text->text;
+}
+
 char *next_field(char **rest, const char *separators) {
     char *field = strsep(rest, separators);
     if (!field)

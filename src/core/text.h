@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "core/error.h"
 
@@ -13,6 +14,15 @@ char *copy_text(const char *text);
 
 /* Appends to `*text`, which may start as NULL. For short text: use a stream for long text. */
 void append_text(char **text, const char *format, ...) PRINTF_LIKE(2);
+
+/* Long text, written to a stream. Closing gives the text. */
+struct text_stream {
+    FILE *stream;
+    char *text;
+    size_t length;
+};
+FILE *text_open(struct text_stream *text);
+char *text_close(struct text_stream *text) __attribute__((returns_nonnull));
 
 /* Cuts the next field off `*rest` in place, trimmed of white space. NULL when none is left. */
 char *next_field(char **rest, const char *separators);

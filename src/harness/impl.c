@@ -23,7 +23,7 @@ struct kernel *impl_slot(struct impl *impl, const struct op *op, const struct dt
 }
 
 struct kernel impl_kernel(const struct impl *impl, const struct test_case *c) {
-    return impl->choose ? impl->choose(c) : impl->kernels[row_of(c->op)][c->dtype->id];
+    return impl->choose ? impl->choose(impl, c) : impl->kernels[row_of(c->op)][c->dtype->id];
 }
 
 /* The reference where `variant` is NULL. Made once each. */

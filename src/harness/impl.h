@@ -25,7 +25,8 @@ struct impl {
     struct kernel kernels[OP_COUNT + 1][DTYPE_COUNT];
 
     /* Where set, it is asked in place of the table, since the kernel depends on the case. */
-    struct kernel (*choose)(const struct test_case *c);
+    struct kernel (*choose)(const struct impl *impl, const struct test_case *c);
+    struct contract relaxed; /* by --relax, which a generated kernel may make use of */
 };
 
 struct impl_list {

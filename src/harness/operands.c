@@ -34,8 +34,7 @@ bool memory_holds(double bytes) {
                 bytes_label((double)memory_limit()).text);
 }
 
-/* In floating point, which cannot overflow. */
-static double footprint(const struct test_case *c) {
+double operands_footprint(const struct test_case *c) {
     double n = (double)c->n, bytes = 0;
     if (c->op->kind != KIND_REPEAT) {
         for (int i = 0; i <= c->op->inputs; i++)
@@ -50,7 +49,7 @@ static double footprint(const struct test_case *c) {
 }
 
 bool operands_fit(const struct test_case *c) {
-    if (c->given || memory_holds(footprint(c))) /* given inputs were weighed before being read */
+    if (c->given || memory_holds(operands_footprint(c))) /* given inputs were weighed before being read */
         return true;
     AUTO_FREE char *name = case_name(c, NULL);
     return FAIL_WITHIN(name);

@@ -21,6 +21,9 @@ struct operands {
 /* Fails with how much is needed and how much there is. */
 bool memory_holds(double bytes);
 
+/* The bytes that the case's buffers span, in floating point, which cannot overflow. */
+double operands_footprint(const struct test_case *c);
+
 /* Fails if the case's buffers would not fit in memory. Allocates nothing. */
 bool operands_fit(const struct test_case *c);
 

@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "harness/generated.h"
 #include "harness/selection.h"
 
 static void add_impl(struct impl_list *impls, struct impl *impl) {
@@ -48,6 +49,13 @@ static struct impl *find_impl(const char *name, struct impl_list plugins) {
     return NULL;
 }
 
+static void add_variants(struct impl_list *impls, bool only_dispatched) {
+    for (int i = 0; i < variant_count(); i++)
+        if (only_dispatched ? variant_at(i) == variant_dispatched()
+                            : !variant_missing_feature(variant_at(i)))
+            add_impl(impls, built_in_impl(variant_at(i)));
+}
+
 bool selection_impls(const struct selection *selection, struct impl_defaults defaults,
                      struct impl_list *impls) {
     struct impl_list plugins = {0};
@@ -60,10 +68,7 @@ bool selection_impls(const struct selection *selection, struct impl_defaults def
             return false;
         add_impl(impls, impl);
     }
-    if (selection->impl_names.count)
-        return true;
-    for (int i = 0; i < variant_count() && !(defaults.plugins_replace && plugins.count); i++)
-        if (!variant_missing_feature(variant_at(i)))
-            add_impl(impls, built_in_impl(variant_at(i)));
-    return true;
+    if (!selection->impl_names.count && !(defaults.plugins_replace && plugins.count))
+        add_variants(impls, selection->expression && defaults.compile_one_variant);
+    return !selection->expression || generate_expressions(*impls);
 }

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <strings.h>
 
+#include "codegen/expression.h"
 #include "core/machine.h"
 #include "core/memory.h"
 #include "core/number.h"
@@ -79,6 +80,10 @@ static bool check_pairs(const struct selection *selection) {
         unsigned lacking = i + 1 == selection->op_count ? selection->dtypes & ~served : 0;
         if (!(op->dtypes & selection->dtypes))
             lacking = selection->dtypes;
+        if (lacking && op->text)
+            return expression_check_dtype((const struct expression *)op,
+                                          &dtypes[__builtin_ctz(lacking)]) ||
+                   FAIL_WITHIN("--expr");
         if (lacking)
             return op_check_dtype(op, &dtypes[__builtin_ctz(lacking)]);
     }

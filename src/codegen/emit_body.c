@@ -1,0 +1,230 @@
+#include "codegen/emit_body.h"
+
+#include <inttypes.h>
+
+#include "core/memory.h"
+#include "core/text.h"
+
+struct emitter {
+    FILE *stream;
+    const struct program *program;
+    bool streaming;
+    unsigned never_nan;
+};
+
+static const struct instruction *operand(const struct program *program,
+                                         const struct instruction *it, int k) {
+    return ir_definition(program, it->operands[k]);
+}
+
+/* A bit for each input that either bound of a clip depends on. */
+static unsigned bound_inputs(const struct program *program, const struct instruction *clip) {
+    AUTO_FREE unsigned *inputs = allocate(program->registers + 1, sizeof *inputs);
+    for (const struct instruction *it = program->items; it < clip; it++)
+        for (int k = 0; k < MAX_ARITY && it->result; k++)
+            inputs[it->result] |= it->code == IR_LOAD ? 1U << it->arg : inputs[it->operands[k]];
+    return inputs[clip->operands[1]] | inputs[clip->operands[2]];
+}
+
+static bool asks_for_scalars(const struct program *program, const struct instruction *it) {
+    return it->code == IR_CALL && it->op->kind == KIND_CLIP && is_float(program->dtype) &&
+           program->steps[0] == ANY_STEP && bound_inputs(program, it);
+}
+
+bool formula_asks_for_scalars(const struct program *program) {
+    for (int i = 0; i < program->count; i++)
+        if (asks_for_scalars(program, &program->items[i]))
+            return true;
+    return false;
+}
+
+static bool has_default_fills(const struct program *program, const struct instruction *it) {
+    uint64_t largest = infinity_bits(program->dtype) - 1;
+    const uint64_t fills[] = {0, largest, largest | sign_bit(program->dtype)};
+    for (int k = 1; k < MAX_ARITY; k++)
+        if (operand(program, it, k)->code != IR_CONSTANT ||
+            operand(program, it, k)->bits != fills[k - 1])
+            return false;
+    return true;
+}
+
+static bool is_never_nan(struct emitter *emitter, const struct instruction *it) {
+    const struct program *program = emitter->program;
+    if (it->code == IR_LOAD && program->steps[it->arg] == 0) {
+        emitter->never_nan |= 1U << it->arg;
+        return true;
+    }
+    if (it->code == IR_CONSTANT)
+        return !bits_are_nan(program->dtype, it->bits);
+    return it->code == IR_CALL && it->op->kind == KIND_NAN_TO_NUM && has_default_fills(program, it);
+}
+
+/* The suffix of a cheaper form of the op that applies here, if there is one. */
+static const char *shortcut(struct emitter *emitter, const struct instruction *it) {
+    const struct program *program = emitter->program;
+    const struct op *op = it->op;
+    if (op->kind == KIND_NAN_TO_NUM)
+        return has_default_fills(program, it) ? "_default" : "";
+    if (op->kind == KIND_CLIP)
+        return bound_inputs(program, it) & ~ir_scalars(program) ? "" : "_scalars";
+    bool arithmetic = op == OP(add) || op == OP(subtract) || op == OP(multiply) || op == OP(divide);
+    return arithmetic && is_float(program->dtype) &&
+                   (it->operands[0] == it->operands[1] ||
+                    is_never_nan(emitter, operand(program, it, 0)) ||
+                    is_never_nan(emitter, operand(program, it, 1)))
+               ? "_one_nan"
+               : "";
+}
+
+static void emit_named_call(struct emitter *emitter, const struct instruction *it,
+                            const char *prefix, const char *suffix) {
+    fprintf(emitter->stream, "%s_%s%s", prefix, it->op->name, suffix);
+    for (int k = 0; k < (strcmp(suffix, "_default") == 0 ? 1 : ir_arity(it)); k++)
+        fprintf(emitter->stream, "%sr%d", k ? ", " : "(", it->operands[k]);
+    fputc(')', emitter->stream);
+}
+
+static void emit_call(struct emitter *emitter, const struct instruction *it) {
+    const struct program *program = emitter->program;
+    if (asks_for_scalars(program, it)) {
+        fprintf(emitter->stream, "!(~first_lane(in[%d]) & %#x) ? ", program->op->inputs,
+                bound_inputs(program, it));
+        emit_named_call(emitter, it, "op", "_scalars");
+        fputs(" : ", emitter->stream);
+    }
+    if (it->op->reduction)
+        emit_named_call(emitter, it, ir_arity(it) == 1 ? "start" : "join", "");
+    else if (operand(program, it, 0)->type == IR_INDEX)
+        fprintf(emitter->stream, "r%d + r%d", it->operands[0], it->operands[1]);
+    else
+        emit_named_call(emitter, it, "op", shortcut(emitter, it));
+}
+
+/* The compiler may see a bound, and drop the work for a NaN one. It must not see other numbers,
+ * or it would turn x * 1 into x and leave a signalling NaN unquieted. */
+static bool is_only_a_bound(const struct program *program, int reg) {
+    for (const struct instruction *it = program->items; it < program->items + program->count; it++)
+        for (int k = 0; k < MAX_ARITY; k++)
+            if (it->operands[k] == reg && !(k > 0 && it->op && it->op->inputs > 2))
+                return false;
+    return true;
+}
+
+static void emit_constant(const struct emitter *emitter, const struct instruction *it) {
+    const struct program *program = emitter->program;
+    bool seen = !is_float(program->dtype) ||
+                (is_only_a_bound(program, it->result) && !bits_are_nan(program->dtype, it->bits));
+    if (it->type == IR_INDEX)
+        fprintf(emitter->stream, "%" PRIu64, it->bits);
+    else if (it->type == IR_PARTIAL)
+        fprintf(emitter->stream, "start_%s(splat(%#" PRIx64 "))", it->op->name, it->bits);
+    else
+        fprintf(emitter->stream, "%s(%#" PRIx64 " /* %s */)", seen ? "splat" : "constant", it->bits,
+                element_label(program->dtype, it->bits).text);
+}
+
+static void emit_memory(const struct emitter *emitter, const struct instruction *it) {
+    const struct program *program = emitter->program;
+    FILE *stream = emitter->stream;
+    const struct instruction *value = it->code == IR_LOAD ? it : operand(program, it, 0);
+    ptrdiff_t step = program->steps[it->arg];
+    bool dense = step == program->dtype->size;
+    AUTO_FREE char *scale =
+        step == ANY_STEP ? format_text("steps[%d]", it->arg) : format_text("%td", step);
+    AUTO_FREE char *at = format_text("arg%d + (%s) * %s%s", it->arg, ir_index_label(it->index).text,
+                                     program->one_lane ? "" : "LANES * ", scale);
+    if (value->type == IR_PARTIAL)
+        fprintf(stream, "*(partial_%s *)arg%d = r%d", value->op->name, it->arg, value->result);
+    else if (program->one_lane && it->code == IR_LOAD)
+        fprintf(stream, "UNALIGNED(%s, %s)", it->type == IR_INDEX ? "int64_t" : "ulane", at);
+    else if (program->one_lane)
+        fprintf(stream, "UNALIGNED(ulane, %s) = (ulane)r%d", at, value->result);
+    else if (it->code == IR_STORE && dense)
+        fprintf(stream, "store%s(%s, r%d)", emitter->streaming ? "_streaming" : "", at,
+                value->result);
+    else if (it->code == IR_STORE)
+        fprintf(stream, "scatter(%s, %td, r%d)", at, step, value->result);
+    else if (step == 0)
+        fprintf(stream, "load_splat(arg%d)", it->arg);
+    else if (dense)
+        fprintf(stream, "load(%s)", at);
+    else
+        fprintf(stream, "load_stepped(%s, %td, &pickers[%d])", at, step, it->arg);
+}
+
+static void emit_loop_head(FILE *stream, const struct instruction *loop) {
+    struct label length = ir_index_label(loop->index);
+    fprintf(stream, "ROLLED for (ptrdiff_t r%d = ", loop->result);
+    if (loop->after)
+        fprintf(stream, "(%s) / %" PRId64 " * ", length.text, loop->after);
+    fprintf(stream, "%" PRId64 "; r%d < %s", loop->after, loop->result, length.text);
+    if (loop->step > 1)
+        fprintf(stream, " - %" PRId64, loop->step - 1);
+    fprintf(stream, "; r%d += %" PRId64 ") {", loop->result, loop->step);
+}
+
+static void emit_statement(struct emitter *emitter, const struct instruction *it) {
+    FILE *stream = emitter->stream;
+    if (it->type == IR_PARTIAL)
+        fprintf(stream, "partial_%s ", it->op->name);
+    else if (it->type != IR_VOID)
+        fputs(it->type == IR_INDEX         ? "ptrdiff_t "
+              : emitter->program->one_lane ? "ulane "
+                                           : "vec ",
+              stream);
+    if (it->code != IR_STORE)
+        fprintf(stream, "r%d = ", it->code == IR_UPDATE ? it->operands[0] : it->result);
+    if (it->code == IR_CALL || it->code == IR_UPDATE)
+        emit_call(emitter, it);
+    else if (it->code == IR_LOAD || it->code == IR_STORE)
+        emit_memory(emitter, it);
+    else if (it->code == IR_DIM)
+        fprintf(stream, "dims[%d]", it->arg);
+    else if (it->code == IR_SPREAD)
+        fprintf(stream, "spread(r%d, %" PRIu64 ", %s)", it->operands[0], it->bits,
+                ir_index_label(it->index).text);
+    else if (it->operands[0])
+        fprintf(stream, "r%d", it->operands[0]);
+    else
+        emit_constant(emitter, it);
+    fputc(';', stream);
+}
+
+void emit_loops(FILE *stream, const struct program *program, bool streaming) {
+    struct emitter emitter = {stream, program, streaming, 0};
+    for (int k = 0; k <= program->op->inputs; k++)
+        fprintf(stream, "    char *%sarg%d = args[%d]; /* %s */\n",
+                program->op == OP(repeat) ? "restrict " : "", k, k, operand_name(program->op, k));
+    int depth = 1;
+    for (const struct instruction *it = program->items; it < program->items + program->count;
+         it++) {
+        depth -= it->code == IR_END;
+        fprintf(stream, "%*s", 4 * depth, "");
+        if (it->code == IR_LOOP)
+            emit_loop_head(stream, it);
+        else if (it->code == IR_END)
+            fputc('}', stream);
+        else
+            emit_statement(&emitter, it);
+        fputc('\n', stream);
+        depth += it->code == IR_LOOP;
+    }
+}
+
+unsigned emit_formula(FILE *stream, const struct program *program) {
+    struct emitter emitter = {stream, program, false, 0};
+    const struct instruction *it = program->items;
+    for (; it->code != IR_STORE && !(it->code == IR_CALL && it->op->reduction); it++) {
+        if (it->type != IR_VALUE)
+            continue;
+        fputs("    ", stream);
+        if (it->code == IR_LOAD)
+            fprintf(stream, "vec r%d = in[%d]; /* %s */", it->result, it->arg,
+                    operand_name(program->op, it->arg));
+        else
+            emit_statement(&emitter, it);
+        fputc('\n', stream);
+    }
+    fprintf(stream, "    return r%d;\n", it->operands[0]);
+    return emitter.never_nan;
+}

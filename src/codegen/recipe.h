@@ -1,0 +1,32 @@
+/* All that decides one generated kernel, and the way from there to the IR. */
+#pragma once
+
+#include "codegen/passes.h"
+
+struct recipe {
+    const struct op *op; /* an expression, or an op of the table */
+    const struct dtype *dtype;
+
+    /* The layout that gets a fast path. The kernel is right on every other one too. */
+    ptrdiff_t steps[MAX_OPERANDS];
+    int64_t chunk, count; /* of a repeat; the count may be NOT_FIXED */
+
+    int unroll;
+    enum accumulation accumulation;
+    bool streaming;
+    bool any_order;
+};
+
+/* A float sum in NumPy's order, whose loop belongs to the kernels' pairwise driver. */
+static inline bool recipe_sums_in_order(const struct recipe *recipe) {
+    return recipe->op->reduction == OP(sum) && is_float(recipe->dtype) && !recipe->any_order;
+}
+
+/* The IR for the recipe's layout, or else for any layout, before the passes. */
+struct program recipe_lower(const struct recipe *recipe, bool fast);
+
+/* The fast path's IR after the passes. The caller frees it even on failure. */
+bool recipe_program(const struct recipe *recipe, struct program *program);
+
+/* Prints the fast path's IR before and after the passes. */
+void recipe_show(FILE *stream, const struct recipe *recipe);

@@ -1,0 +1,105 @@
+#include "harness/generated.h"
+
+#include "codegen/compiler.h"
+#include "codegen/interpret.h"
+#include "codegen/lower.h"
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/progress.h"
+#include "harness/operands.h"
+
+struct built {
+    struct recipe recipe;
+    const struct variant *variant;
+    struct compiled compiled;
+};
+
+static FILE *ir_stream;
+
+const struct op *expression_install(const char *text) {
+    static struct expression *expression;
+    static struct program programs[DTYPE_COUNT];
+    expression = expression_parse(text);
+    for (int id = 0; expression && id < DTYPE_COUNT; id++)
+        if (op_has_dtype(&expression->op, &dtypes[id])) {
+            programs[id] = lower_expression(expression, &dtypes[id], NULL);
+            *impl_slot(reference_impl(), &expression->op, &dtypes[id]) =
+                (struct kernel){.call = interpret_expression, .data = &programs[id]};
+        }
+    return expression ? &expression->op : NULL;
+}
+
+static bool is_worth_streaming(const struct test_case *c) {
+    return !c->op->reduction && c->steps[c->op->inputs] == c->dtype->size &&
+           c->in_place == NOT_IN_PLACE && operands_footprint(c) >= (double)streaming_threshold();
+}
+
+struct recipe recipe_for(const struct test_case *c, struct contract relaxed) {
+    struct recipe recipe = {.op = c->op,
+                            .dtype = c->dtype,
+                            .chunk = c->chunk,
+                            .count = c->counts.kind == COUNTS_SHARED ? c->counts.low : NOT_FIXED,
+                            .accumulation = c->op->reduction ? GROUPED : IN_TURN,
+                            .streaming = is_worth_streaming(c),
+                            .any_order = relaxed.relaxations & RELAX_ORDER &&
+                                         c->op->reduction == OP(sum) && is_float(c->dtype)};
+    memcpy(recipe.steps, c->steps, sizeof recipe.steps);
+    /* A long body hides the loop's own cost already, and its copies take long to compile. */
+    struct program program = recipe_lower(&recipe, true);
+    recipe.unroll = program.count <= 10 ? 4 : program.count <= 24 ? 2 : 1;
+    ir_free(&program);
+    return recipe;
+}
+
+struct kernel kernel_of_recipe(const struct recipe *recipe, kbench_kernel *call) {
+    return (struct kernel){call, .contract = {.relaxations = recipe->any_order ? RELAX_ORDER : 0}};
+}
+
+static bool same_recipe(const struct recipe *a, const struct recipe *b) {
+    return a->op == b->op && a->dtype == b->dtype &&
+           memcmp(a->steps, b->steps, sizeof a->steps) == 0 && a->chunk == b->chunk &&
+           a->count == b->count && a->unroll == b->unroll && a->accumulation == b->accumulation &&
+           a->streaming == b->streaming && a->any_order == b->any_order;
+}
+
+struct kernel generated_kernel(const struct recipe *recipe, const struct variant *variant) {
+    static struct built *built;
+    static size_t count;
+    bool shown = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!same_recipe(&built[i].recipe, recipe))
+            continue;
+        if (built[i].variant == variant)
+            return kernel_of_recipe(recipe, built[i].compiled.call);
+        shown = true;
+    }
+    if (ir_stream && !shown) {
+        progress_clear();
+        recipe_show(ir_stream, recipe);
+    }
+    struct compiled compiled;
+    require(compile_recipes(recipe, 1, variant, &compiled));
+    APPEND(built, count, (struct built){*recipe, variant, compiled});
+    return kernel_of_recipe(recipe, compiled.call);
+}
+
+static struct kernel choose_generated(const struct impl *impl, const struct test_case *c) {
+    struct recipe recipe = recipe_for(c, impl->relaxed);
+    return generated_kernel(&recipe, impl->variant);
+}
+
+bool generate_expressions(struct impl_list impls) {
+    AUTO_FREE char *compiler = compiler_identity();
+    for (size_t i = 0; i < impls.count; i++) {
+        if (impls.items[i]->kind != IMPL_BUILT_IN)
+            continue;
+        if (!compiler)
+            return false;
+        impls.items[i]->choose = choose_generated;
+    }
+    return true;
+}
+
+void show_generated_ir(FILE *stream) {
+    ir_stream = stream;
+}
