@@ -24,10 +24,14 @@ INLINE void read_up_to(struct stream stream, ptrdiff_t *at, ptrdiff_t limit) {
     typedef vec loose_vec __attribute__((aligned(1), may_alias));
     const char *p = stream.start + *at, *end = stream.start + limit;
     if (stream.step > VEC_BYTES) {
-        _Pragma("GCC unroll 2") for (; p < end; p += stream.step)(void) * (const volatile char *)p;
+        UNROLLED_TWICE
+        for (; p < end; p += stream.step)
+            (void)*(const volatile char *)p;
     } else {
         for (; end - p >= 4 * (ptrdiff_t)VEC_BYTES; p += 4 * (ptrdiff_t)VEC_BYTES) {
-            UNROLLED for (int k = 0; k < 4; k++)(void)((const volatile loose_vec *)p)[k];
+            UNROLLED
+            for (int k = 0; k < 4; k++)
+                (void)((const volatile loose_vec *)p)[k];
         }
     }
     *at = p - stream.start;
@@ -50,7 +54,8 @@ INLINE void move_streams(const struct stream *inputs, int count, char *out, ptrd
             read_up_to(inputs[k], &at[k], limit[k] += share[k]);
         if (out == NULL)
             continue;
-        UNROLLED for (int k = 0; k < BLOCK_VECTORS; k++, out += VEC_BYTES)
+        UNROLLED
+        for (int k = 0; k < BLOCK_VECTORS; k++, out += VEC_BYTES)
             put(out, 1, splat(1), streaming);
     }
     for (int k = 0; k < count; k++)

@@ -8,6 +8,24 @@
 #define PLAN(function, count, scalar_bits)                                                         \
     ((struct plan){.op = (function), .inputs = (count), .scalars = (scalar_bits)})
 
+#define OP_INDEX(op, kind, dtypes, aliases) OP_##op,
+enum { KBENCH_OPS(OP_INDEX) };
+
+#ifdef HAS_ALTERNATE_SQRT
+INLINE vec alternate_sqrt(const vec *in) {
+    return op_sqrt_alternate(in[0]);
+}
+#define ALTERNATE(op) (OP_##op == OP_sqrt ? alternate_sqrt : NULL)
+#else
+#define ALTERNATE(op) NULL
+#endif
+#define KEEPS_BITS(op)                                                                             \
+    (OP_##op == OP_negative || OP_##op == OP_abs || OP_##op == OP_maximum ||                       \
+     OP_##op == OP_minimum || OP_##op == OP_fmax || OP_##op == OP_fmin)
+#define OP_PLAN(name, count, scalar_bits)                                                          \
+    ((struct plan){apply_##name, count, scalar_bits, .alternate = ALTERNATE(name),                 \
+                   .narrows = LANE_IS_HALF && !KEEPS_BITS(name)})
+
 #define APPLY(name, ...)                                                                           \
     INLINE vec apply_##name(const vec *in) {                                                       \
         return op_##name(__VA_ARGS__);                                                             \
@@ -26,22 +44,22 @@
 
 #define DEFINE_UNARY(op)                                                                           \
     APPLY(op, in[0])                                                                               \
-    STRIDED(strided_##op, PLAN(apply_##op, 1, 0))                                                  \
+    STRIDED(strided_##op, OP_PLAN(op, 1, 0))                                                       \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         TRY_TWIN(op)                                                                               \
-        TRY_DENSE(PLAN(apply_##op, 1, 0))                                                          \
+        TRY_DENSE(OP_PLAN(op, 1, 0))                                                               \
         strided_##op(args, dims, steps);                                                           \
     }
 
 #define DEFINE_BINARY(op)                                                                          \
     APPLY(op, in[0], in[1])                                                                        \
-    STRIDED(strided_##op, PLAN(apply_##op, 2, 0))                                                  \
+    STRIDED(strided_##op, OP_PLAN(op, 2, 0))                                                       \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         TRY_TWIN(op)                                                                               \
-        TRY_DENSE(PLAN(apply_##op, 2, 0))                                                          \
+        TRY_DENSE(OP_PLAN(op, 2, 0))                                                               \
         if (VEC_SHUFFLES) {                                                                        \
-            TRY_DENSE(PLAN(apply_##op, 2, 2))                                                      \
-            TRY_DENSE(PLAN(apply_##op, 2, 1))                                                      \
+            TRY_DENSE(OP_PLAN(op, 2, 2))                                                           \
+            TRY_DENSE(OP_PLAN(op, 2, 1))                                                           \
         }                                                                                          \
         strided_##op(args, dims, steps);                                                           \
     }
@@ -92,8 +110,6 @@ INLINE vec identity(const vec *in) {
 
 /* An integer kernel with the same bits as another jumps to that one. An op that is not listed
  * here simply gets code of its own. */
-#define OP_INDEX(op, kind, dtypes, aliases) OP_##op,
-enum { KBENCH_OPS(OP_INDEX) };
 #if LANE_IS_FLOAT
 #define TRY_TWIN(op)
 #else

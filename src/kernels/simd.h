@@ -6,3 +6,4 @@
 #include "kernels/loops/sum.h"
 #include "kernels/ops/arithmetic.h"
 #include "kernels/ops/select.h"
+#include "kernels/ops/sqrt.h"

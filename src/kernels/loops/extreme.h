@@ -61,7 +61,8 @@ INLINE ulane winner(struct tally tally, bool largest) {
 
 INLINE struct tally combine_lanes(struct tally tally, bool largest) {
     enum { LEVELS = __builtin_ctz(LANES) };
-    UNROLLED for (int level = 0; level < LEVELS; level++) {
+    UNROLLED
+    for (int level = 0; level < LEVELS; level++) {
         int distance = VEC_BYTES / 2 >> level;
         struct tally other = {swap_neighbours(tally.best, distance),
                               (ivec)swap_neighbours((vec)tally.signs, distance), tally.nans};
@@ -76,13 +77,16 @@ INLINE struct tally combine_lanes(struct tally tally, bool largest) {
 INLINE struct tally tally_range(struct tally tally, const struct source *source, int layout,
                                 ptrdiff_t i, ptrdiff_t end, bool largest) {
     int unroll = layout == LAYOUT_DENSE ? unroll_of(source->plan) : 1;
-    ROLLED for (; i + unroll * LANES <= end; i += unroll * LANES) {
+    ROLLED
+    for (; i + unroll * LANES <= end; i += unroll * LANES) {
         struct tally block = tally_of(fetch(source, layout, i));
-        UNROLLED for (int u = 1; u < unroll; u++) block =
-            combine(block, tally_of(fetch(source, layout, i + u * LANES)), largest);
+        UNROLLED
+        for (int u = 1; u < unroll; u++)
+            block = combine(block, tally_of(fetch(source, layout, i + u * LANES)), largest);
         tally = combine(tally, block, largest);
     }
-    ROLLED for (; i < end; i += LANES) {
+    ROLLED
+    for (; i < end; i += LANES) {
         ptrdiff_t at = i < end - LANES ? i : end - LANES;
         tally = combine(tally, tally_of(fetch(source, layout, at)), largest);
     }
@@ -105,24 +109,27 @@ INLINE ulane finish_extreme(struct tally tally, const struct source *source, int
 }
 
 /* Floats look for a NaN after each stretch of this many elements, while it is still cached. */
-enum { NAN_CHECK_ELEMENTS = 4096 };
+enum { STRETCH = (PAGE_BYTES * 65) / LANE_BYTES };
 
 INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bool largest) {
     struct tally tally = tally_of(fetch_one(source, 0));
     ptrdiff_t from = 0;
     if (n >= LANES) {
-        ROLLED for (; from < n; from += NAN_CHECK_ELEMENTS) {
-            bool rest = !LANE_IS_FLOAT || n - from <= NAN_CHECK_ELEMENTS;
-            ptrdiff_t end = rest ? n : from + NAN_CHECK_ELEMENTS;
-            tally = tally_range(tally, source, layout, from, end, largest);
-            if (rest || saw_nan(tally))
+        bool far = is_far(footprint(source, layout, n));
+        for (;; from += STRETCH) {
+            ptrdiff_t end = !LANE_IS_FLOAT || n - from <= STRETCH ? n : from + STRETCH;
+            struct tour tour = plan_tour(from, end, far, from, burst_bytes(layout));
+            EACH_STOP (tour)
+                tally = tally_range(tally, source, layout, tour.from, tour.to, largest);
+            if (end == n || saw_nan(tally))
                 break;
         }
     } else if (layout == LAYOUT_DENSE) {
         tally = tally_of(fetch_short(source, n));
     } else {
-        ROLLED for (ptrdiff_t i = 1; i < n; i++) tally =
-            combine(tally, tally_of(fetch_one(source, i)), largest);
+        ROLLED
+        for (ptrdiff_t i = 1; i < n; i++)
+            tally = combine(tally, tally_of(fetch_one(source, i)), largest);
     }
     return finish_extreme(tally, source, layout, from, n, largest);
 }

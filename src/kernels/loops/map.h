@@ -3,41 +3,70 @@
 #pragma once
 
 #include "kernels/loops/source.h"
-#include "kernels/loops/streaming.h"
 
 /* The first element after 0 at which a vector of the output is aligned, if any is. */
 INLINE ptrdiff_t aligned_start(const char *out) {
     return LANES - (ptrdiff_t)((uintptr_t)out % VEC_BYTES / LANE_BYTES);
 }
 
-INLINE bool should_stream(const struct source *source, const char *out, ptrdiff_t n) {
-    if (!VEC_X86 || source->plan.stores == STORES_CACHED)
-        return false;
-    size_t arrays = 1 + (size_t)(source->plan.inputs - __builtin_popcount(source->plan.scalars));
-    if (source->plan.stores == STORES_BY_SIZE) {
-        if (LIKELY((size_t)n * LANE_BYTES * arrays < STREAMING_BYTES))
-            return false;
-        /* In place, the lines are in the cache already. */
-        EACH_INPUT(k, source->plan) if (source->start[k] == out) return false;
-    }
-    return (uintptr_t)out % LANE_BYTES == 0;
+struct route {
+    struct tour tour;
+    bool streaming;
+};
+
+/* How to cover elements [from, last) of an output. If it is contiguous, `from` is aligned_start. */
+INLINE struct route plan_route(const struct source *source, int layout, const char *out,
+                               ptrdiff_t step, ptrdiff_t from, ptrdiff_t last) {
+    size_t bytes = footprint(source, layout, last + LANES) + touched(step, last + LANES);
+    enum stores stores = source->plan.stores;
+    if (stores != STORES_STREAMING && !is_far(bytes))
+        return (struct route){plan_tour(from, last, false, 0, 0), false};
+    bool wanted = bytes >= STREAMING_BYTES;
+    EACH_INPUT (k, source->plan)
+        wanted &= source->start[k] != out; /* in place, lines are cached */
+    bool aligned = step == LANE_BYTES && (uintptr_t)out % LANE_BYTES == 0;
+    ptrdiff_t to_line = (ptrdiff_t)(-(uintptr_t)(out + from * LANE_BYTES) % LINE_BYTES);
+    ptrdiff_t base = from + (aligned ? to_line / LANE_BYTES : 0);
+    return (struct route){plan_tour(from, last, is_far(bytes), base, burst_bytes(layout)),
+                          VEC_X86 && aligned &&
+                              (stores == STORES_BY_SIZE ? wanted : stores == STORES_STREAMING)};
 }
 
-/* Stores whole blocks of `unroll` vectors from element i while they start before `last`. */
+/* Stores whole blocks of `unroll` vectors from element i, while their last starts before `to`. */
 INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll, char *out,
-                            ptrdiff_t i, ptrdiff_t last, bool streaming) {
-    ROLLED for (; i < last - (unroll - 1) * LANES; i += unroll * LANES) {
+                            ptrdiff_t i, ptrdiff_t to, bool streaming) {
+    struct source last = *source;
+    if (unroll > 1 && source->plan.alternate)
+        last.plan.op = source->plan.alternate;
+    ROLLED
+    for (; i < to - (unroll - 1) * LANES; i += unroll * LANES) {
         vec results[MAX_UNROLL];
-        UNROLLED for (int u = 0; u < unroll; u++) results[u] = fetch(source, layout, i + u * LANES);
+        UNROLLED
+        for (int u = 0; u < unroll - 1; u++)
+            results[u] = fetch(source, layout, i + u * LANES);
+        results[unroll - 1] = fetch(&last, layout, i + (unroll - 1) * LANES);
         char *p = out + i * LANE_BYTES;
         if (UNLIKELY(streaming)) {
-            UNROLLED for (ptrdiff_t u = 0; u < unroll; u++)
+            UNROLLED
+            for (ptrdiff_t u = 0; u < unroll; u++)
                 store_streaming(p + u * VEC_BYTES, results[u]);
         } else {
-            UNROLLED for (ptrdiff_t u = 0; u < unroll; u++) store(p + u * VEC_BYTES, results[u]);
+            UNROLLED
+            for (ptrdiff_t u = 0; u < unroll; u++)
+                (source->plan.narrows ? store_narrowed : store)(p + u * VEC_BYTES, results[u]);
         }
     }
     return i;
+}
+
+INLINE void map_route(const struct source *source, int layout, int unroll, char *out,
+                      struct route route) {
+    EACH_STOP (route.tour) {
+        ptrdiff_t i = route.tour.from, to = route.tour.to;
+        i = map_blocks(source, layout, unroll, out, i, to, route.streaming);
+        if (unroll > 1)
+            map_blocks(source, layout, 1, out, i, to, route.streaming);
+    }
 }
 
 INLINE bool is_dense(struct plan plan, const ptrdiff_t *steps) {
@@ -58,37 +87,31 @@ INLINE void map_dense(struct plan plan, char **args, ptrdiff_t n, const ptrdiff_
     ptrdiff_t last = n - LANES;
     vec head = fetch(&source, LAYOUT_DENSE, 0), tail = fetch(&source, LAYOUT_DENSE, last);
     if (last > LANES) {
-        bool streaming = should_stream(&source, out, n);
-        ptrdiff_t i = aligned_start(out);
-        i = map_blocks(&source, LAYOUT_DENSE, unroll_of(plan), out, i, last, streaming);
-        if (unroll_of(plan) > 1)
-            map_blocks(&source, LAYOUT_DENSE, 1, out, i, last, false);
-        if (UNLIKELY(streaming))
+        struct route route =
+            plan_route(&source, LAYOUT_DENSE, out, LANE_BYTES, aligned_start(out), last);
+        map_route(&source, LAYOUT_DENSE, unroll_of(plan), out, route);
+        if (UNLIKELY(route.streaming))
             finish_streaming();
     }
     store(out, head);
     store(out + last * LANE_BYTES, tail);
 }
 
-/* A loop of its own for one array at a small step, with the picker in registers. */
-INLINE bool map_picked(const struct source *source, int pieces, char *out, ptrdiff_t last,
-                       bool streaming) {
-    const struct picker *shared = source->pickers;
-    if (pieces > MAX_PIECES || shared->pieces != pieces)
+/* The commonest steps of a lone array get loops of their own. */
+INLINE bool map_at_step(const struct source *source, int layout, char *out, struct route route) {
+    if (source->step[0] != layout * LANE_BYTES)
         return false;
-    struct picker picker;
-    picker.lowest = shared->lowest, picker.last = shared->last, picker.gap = shared->gap;
-    UNROLLED for (int k = 0; k < pieces; k++) picker.indices[k] = shared->indices[k];
-    struct source local = *source;
-    local.pickers = &picker;
-    map_blocks(&local, pieces, 1, out, aligned_start(out), last, streaming);
+    /* Shuffles compete with an alternate op, so the more there are, the less it gets to do. */
+    int pieces = pieces_for(layout * LANE_BYTES);
+    bool alternates = source->plan.alternate && (pieces < 3 || VEC_BYTES > 32);
+    map_route(source, layout, alternates ? (pieces == 2 ? 5 : 4) : 1, out, route);
     return true;
 }
 
 INLINE void put(char *p, ptrdiff_t step, vec v, bool streaming) {
-    if (step != LANE_BYTES)
-        scatter(p, step, v);
-    else if (streaming)
+    if (UNLIKELY(step != LANE_BYTES))
+        scatter(walk(p, 0), step, v);
+    else if (UNLIKELY(streaming))
         store_streaming(p, v);
     else
         store(p, v);
@@ -97,20 +120,27 @@ INLINE void put(char *p, ptrdiff_t step, vec v, bool streaming) {
 INLINE void map_vectors(const struct source *source, char *out, ptrdiff_t step, ptrdiff_t n) {
     ptrdiff_t last = n - LANES;
     vec ends[2];
-    ROLLED for (ptrdiff_t e = 0; e < 2; e++) ends[e] = fetch(source, LAYOUT_ANY, e * last);
+    ROLLED
+    for (ptrdiff_t e = 0; e < 2; e++)
+        ends[e] = fetch(source, LAYOUT_ANY, e * last);
     bool contiguous = step == LANE_BYTES;
-    bool streaming = contiguous && should_stream(source, out, n);
+    struct route route =
+        plan_route(source, LAYOUT_ANY, out, step, contiguous ? aligned_start(out) : LANES, last);
     bool one_array = (source->plan.scalars | 1) == (1U << source->plan.inputs) - 1;
     if (!(VEC_SHUFFLES && one_array && contiguous &&
-          (map_picked(source, 1, out, last, streaming) ||
-           map_picked(source, 2, out, last, streaming) ||
-           map_picked(source, 3, out, last, streaming)))) {
-        ROLLED for (ptrdiff_t i = contiguous ? aligned_start(out) : LANES; i < last; i += LANES)
-            put(out + i * step, step, fetch(source, LAYOUT_ANY, i), streaming);
+          (map_at_step(source, -1, out, route) || map_at_step(source, 2, out, route) ||
+           map_at_step(source, 3, out, route)))) {
+        EACH_STOP (route.tour) {
+            ROLLED
+            for (ptrdiff_t i = route.tour.from; i < route.tour.to; i += LANES)
+                put(out + i * step, step, fetch(source, LAYOUT_ANY, i), route.streaming);
+        }
     }
-    if (streaming)
+    if (route.streaming)
         finish_streaming();
-    ROLLED for (ptrdiff_t e = 0; e < 2; e++) put(out + e * last * step, step, ends[e], false);
+    ROLLED
+    for (ptrdiff_t e = 0; e < 2; e++)
+        put(out + e * last * step, step, ends[e], false);
 }
 
 /* For any steps. */
@@ -122,12 +152,13 @@ INLINE void map_strided(struct plan plan, char **args, ptrdiff_t n, const ptrdif
     char *out = args[plan.inputs];
     ptrdiff_t step = steps[plan.inputs];
     if (n < LANES) {
-        ROLLED for (ptrdiff_t i = 0; i < n; i++) UNALIGNED(ulane, out + i * step) =
-            first_lane(fetch_one(&source, i));
+        ROLLED
+        for (ptrdiff_t i = 0; i < n; i++)
+            UNALIGNED(ulane, out + i * step) = first_lane(fetch_one(&source, i));
         return;
     }
     if (step == -LANE_BYTES) { /* walk everything backwards, and the stores are contiguous */
-        EACH_INPUT(k, plan) {
+        EACH_INPUT (k, plan) {
             source.start[k] += (n - 1) * source.step[k];
             source.step[k] = -source.step[k];
         }

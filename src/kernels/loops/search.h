@@ -7,12 +7,14 @@
 /* The first result in [i, n) whose magnitude is within [low, high], or else `otherwise`. */
 INLINE ulane find_first(const struct source *source, int layout, ptrdiff_t i, ptrdiff_t n,
                         ulane low, ulane high, ulane otherwise) {
-    ROLLED for (; i + LANES <= n; i += LANES) {
+    ROLLED
+    for (; i + LANES <= n; i += LANES) {
         ivec size = magnitude(fetch(source, layout, i));
         if (any((mask)((size >= (ilane)low) & (size <= (ilane)high))))
             break;
     }
-    ROLLED for (; i < n; i++) {
+    ROLLED
+    for (; i < n; i++) {
         ulane bits = first_lane(fetch_one(source, i)), size = bits & (SIGN_BIT - 1);
         if (size >= low && size <= high)
             return bits;

@@ -2,7 +2,9 @@
  * and take their plan as a constant, so each kernel keeps only the code that it needs. */
 #pragma once
 
-#include "kernels/vec/access.h"
+#include "kernels/loops/tour.h"
+#include "kernels/vec/short.h"
+#include "kernels/vec/strided.h"
 
 enum { MAX_INPUTS = 9, MAX_UNROLL = 16 };
 
@@ -16,34 +18,40 @@ struct plan {
     unsigned scalars; /* bit k promises that input k has step 0 */
     int unroll;       /* vectors in a pass of the dense loop; 0 for the default */
     enum stores stores;
+    vec_op *alternate; /* optional, for the last of each block: the same bits from other circuits */
+    bool narrows;      /* a hint that an f16 op ends in narrow() */
 };
 
-/* How a loop loads the inputs that are not scalars. Between these two values, a layout is the
- * number of pieces that input 0's picker takes. */
-enum { LAYOUT_DENSE = 0, LAYOUT_ANY = MAX_PIECES + 1 };
+/* A layout is a constant: the step, in elements, of all inputs but the scalars, or LAYOUT_ANY. */
+enum { LAYOUT_ANY = 0, LAYOUT_DENSE = 1 };
 
 struct source {
     struct plan plan;
     const char *start[MAX_INPUTS];
     ptrdiff_t step[MAX_INPUTS];
     vec scalar[MAX_INPUTS];
-    const struct picker *pickers; /* one for each input; unused by LAYOUT_DENSE */
+    const struct picker *pickers; /* one for each input; only for LAYOUT_ANY */
 };
 
-#define EACH_INPUT(k, plan) _Pragma("GCC unroll 9") for (int k = 0; k < (plan).inputs; k++)
+#define EACH_INPUT(k, plan)                                                                        \
+    UNROLLED                                                                                       \
+    for (int k = 0; k < (plan).inputs; k++)
 
 INLINE bool is_scalar(struct plan plan, int k) {
     return plan.scalars >> k & 1;
 }
 
 INLINE int unroll_of(struct plan plan) {
-    return plan.unroll ? plan.unroll : VEC_BYTES > 16 || ISA_IS(neon) ? 4 : 2;
+    if (plan.unroll)
+        return plan.unroll;
+    return plan.alternate ? 3 : VEC_BYTES > 16 || ISA_IS(neon) ? 4 : 2;
 }
 
 /* Whether the inputs are contiguous, but for the plan's scalars. */
 INLINE bool has_dense_inputs(struct plan plan, const ptrdiff_t *steps) {
     ptrdiff_t difference = 0;
-    EACH_INPUT(k, plan) difference |= steps[k] ^ (is_scalar(plan, k) ? 0 : LANE_BYTES);
+    EACH_INPUT (k, plan)
+        difference |= steps[k] ^ (is_scalar(plan, k) ? 0 : LANE_BYTES);
     return difference == 0;
 }
 
@@ -51,7 +59,7 @@ INLINE bool has_dense_inputs(struct plan plan, const ptrdiff_t *steps) {
 INLINE void open_source(struct source *source, struct plan plan, char **args,
                         const ptrdiff_t *steps) {
     source->plan = plan;
-    EACH_INPUT(k, plan) {
+    EACH_INPUT (k, plan) {
         source->start[k] = args[k];
         source->step[k] = steps[k];
         if (is_scalar(plan, k))
@@ -59,36 +67,49 @@ INLINE void open_source(struct source *source, struct plan plan, char **args,
     }
 }
 
-/* Readies a source for the layouts other than LAYOUT_DENSE. */
+/* The bytes of cache that n elements take up. */
+INLINE size_t touched(ptrdiff_t step, ptrdiff_t n) {
+    ptrdiff_t distance = step < 0 ? -step : step;
+    return (size_t)n * (size_t)(distance < LINE_BYTES ? distance : LINE_BYTES);
+}
+
+INLINE size_t footprint(const struct source *source, int layout, ptrdiff_t n) {
+    size_t bytes = 0;
+    EACH_INPUT (k, source->plan) {
+        if (!is_scalar(source->plan, k))
+            bytes += touched(layout == LAYOUT_DENSE ? LANE_BYTES : source->step[k], n);
+    }
+    return bytes;
+}
+
+/* A tour's bursts are measured in results, and strided inputs are longer than those. */
+INLINE ptrdiff_t burst_bytes(int layout) {
+    return layout == LAYOUT_DENSE ? BURST_BYTES : BURST_BYTES / 2;
+}
+
+/* Readies a source for LAYOUT_ANY. */
 INLINE void attach_pickers(struct source *source, struct picker *pickers) {
-    EACH_INPUT(k, source->plan) {
-        pickers[k].pieces = 0;
-        if (VEC_SHUFFLES && !is_scalar(source->plan, k) && source->step[k] != LANE_BYTES)
+    EACH_INPUT (k, source->plan) {
+        if (!is_scalar(source->plan, k))
             prepare_picker(&pickers[k], source->step[k]);
     }
     source->pickers = pickers;
 }
 
 INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t i) {
-    ptrdiff_t step = layout == LAYOUT_DENSE ? LANE_BYTES : source->step[k];
-    const char *p = source->start[k] + i * step;
     if (layout == LAYOUT_DENSE)
-        return load(p);
-    const struct picker *picker = &source->pickers[k];
-    if (layout != LAYOUT_ANY)
-        return pick(picker, layout, p);
-    if (VEC_SHUFFLES && picker->pieces)
-        return pick(picker, MAX_PIECES == 1 ? 1 : picker->pieces, p);
-    if (step == LANE_BYTES)
-        return load(p);
-    return step == 0 ? load_splat(p) : gather(p, step);
+        return load(source->start[k] + i * LANE_BYTES);
+    ptrdiff_t step = layout == LAYOUT_ANY ? source->step[k] : layout * LANE_BYTES;
+    const char *p = source->start[k] + i * step;
+    return layout == LAYOUT_ANY ? load_strided(&source->pickers[k], walk(p, 0), step)
+                                : load_at_step(p, step);
 }
 
 /* The body of a function that returns the op's result, with `input` as the k-th array's vector. */
 #define RETURN_RESULT(source, k, input)                                                            \
     vec in[MAX_INPUTS];                                                                            \
-    EACH_INPUT(k, (source)->plan)                                                                  \
-    in[k] = is_scalar((source)->plan, k) ? (source)->scalar[k] : (input);                          \
+    EACH_INPUT (k, (source)->plan)                                                                 \
+        in[k] = is_scalar((source)->plan, k) ? (source)->scalar[k] : (input);                      \
     return (source)->plan.op(in)
 
 /* The results for elements i to i + LANES - 1. */

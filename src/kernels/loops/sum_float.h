@@ -1,6 +1,6 @@
 /* The sum of floats in NumPy's order: a tree of halves, whose leaves of up to 128 elements keep
- * eight running sums over groups of eight. One leaf is a chain of dependent additions, so several
- * run at once. */
+ * eight running sums over groups of eight. One leaf is a chain of dependent additions, so the four
+ * quarters of the tree are summed at once. That also gives the prefetcher four streams. */
 #pragma once
 
 #include "kernels/loops/search.h"
@@ -8,7 +8,7 @@
 #if LANE_IS_FLOAT
 typedef ulane sum_bits;
 
-enum { GROUP = 8, LEAF = 128 };
+enum { GROUP = 8, LEAF = 128, QUARTERS = 4 };
 
 /* A group of eight reals is held in GROUP_PARTS vectors of this type. */
 #if VEC_BYTES * 8 / REAL_BITS >= 8
@@ -22,11 +22,12 @@ enum { GROUP = 8, LEAF = 128 };
 typedef real_lane part __attribute__((vector_size(PART_LANES * sizeof(real_lane))));
 typedef VEC_JOIN(VEC_JOIN(int, REAL_BITS), _t) part_indices
     __attribute__((vector_size(sizeof(part))));
-enum { GROUP_PARTS = GROUP / PART_LANES, MAX_LEAVES = GROUP_PARTS > 2 ? 2 : 4 };
+enum { GROUP_PARTS = GROUP / PART_LANES };
 
 INLINE part part_of(real reals) {
-#define REAL_LANE(i) reals[i]
-    return (part){EACH_PART_LANE(REAL_LANE)};
+    part first;
+    __builtin_memcpy(&first, &reals, sizeof first);
+    return first;
 }
 
 INLINE real low_reals(vec v) {
@@ -37,15 +38,16 @@ INLINE real low_reals(vec v) {
 #endif
 }
 
-#if VEC_BYTES * 8 / LANE_BITS > 8
+#if MANY_LANES
 /* Eight elements, repeated to fill a vector. */
 INLINE vec load_group(const char *p, ptrdiff_t step) {
     typedef lane eight __attribute__((vector_size(GROUP * sizeof(lane))));
-    typedef uint64_t words __attribute__((vector_size(GROUP * sizeof(lane))));
-    words group =
-        step == LANE_BYTES ? UNALIGNED(words, p) : (words)(eight){LIST_8(STRIDED_LANE, 0)};
-#define GROUP_WORD(i) group[(i) % LANE_BYTES]
-    return (vec)(vec_u64){EACH_64(GROUP_WORD)};
+    if (step == LANE_BYTES)
+        return (vec)load_repeated(p, sizeof(eight));
+    lane lanes[GROUP];
+    read_lanes(lanes, GROUP, walk(p, 0), step);
+    eight group = {LIST_8(READ_LANE, 0)};
+    return (vec)load_repeated((const char *)&group, sizeof group);
 }
 
 INLINE vec fetch_group(const struct source *source, int layout, ptrdiff_t i) {
@@ -62,102 +64,156 @@ INLINE void add_group(part *sums, const struct source *source, int layout, ptrdi
     sums[0] += widen_low(halves);
     sums[1] += widen_high(halves);
 #else
-    UNROLLED for (ptrdiff_t k = 0; k < GROUP_PARTS; k++) sums[k] +=
-        part_of(low_reals(fetch_group(source, layout, i + k * PART_LANES)));
+    UNROLLED
+    for (ptrdiff_t k = 0; k < GROUP_PARTS; k++)
+        sums[k] += part_of(low_reals(fetch_group(source, layout, i + k * PART_LANES)));
 #endif
 }
 
-/* The sums of neighbouring lanes: first a's, then b's. */
+/* Shuffles are cheapest inside 16 bytes, a "cell". */
+typedef real_lane cell __attribute__((vector_size(16)));
+enum { CELL_LANES = sizeof(cell) / sizeof(real_lane), QUARTER_CELLS = QUARTERS / CELL_LANES };
+
+/* In each cell, the sums of neighbouring lanes: first a's, then b's. */
 INLINE part add_pairs(part a, part b) {
-#define EVEN_LANE(i) (2 * (i))
-#define ODD_LANE(i) (2 * (i) + 1)
+#define EVEN_LANE(i)                                                                               \
+    ((i) / CELL_LANES * CELL_LANES + 2 * (i) % CELL_LANES + 2 * (i) / CELL_LANES % 2 * PART_LANES)
+#define ODD_LANE(i) (EVEN_LANE(i) + 1)
     return SHUFFLE(part_indices, a, b, EACH_PART_LANE(EVEN_LANE)) +
            SHUFFLE(part_indices, a, b, EACH_PART_LANE(ODD_LANE));
 }
 
-/* Joins each leaf's eight sums as a tree. Leaf k's total ends up in the k-th lane overall. */
-INLINE void join_groups(part *sums, int leaves) {
-    UNROLLED for (int level = 0; level < 3; level++) {
-        int count = leaves * GROUP_PARTS >> level;
-        if (count <= 1)
-            sums[0] = add_pairs(sums[0], sums[0]);
-        UNROLLED for (ptrdiff_t k = 0; k < count / 2; k++) sums[k] =
-            add_pairs(sums[2 * k], sums[2 * k + 1]);
+/* Joins each leaf's eight sums as a tree. Lane k gets the leaf at sums[k * spacing]. */
+INLINE cell join_leaves(const part *sums, ptrdiff_t spacing) {
+    cell cells[GROUP / CELL_LANES];
+    UNROLLED
+    for (ptrdiff_t k = 0; k < GROUP_PARTS; k++) {
+        part pairs = add_pairs(sums[k], sums[k + spacing]);
+        if (CELL_LANES == 4)
+            pairs = add_pairs(pairs, add_pairs(sums[k + 2 * spacing], sums[k + 3 * spacing]));
+        UNROLLED
+        for (ptrdiff_t c = 0; c < PART_LANES / CELL_LANES; c++)
+            __builtin_memcpy(&cells[k * PART_LANES / CELL_LANES + c], (const char *)&pairs + 16 * c,
+                             16);
     }
+#if REAL_BITS == 64
+    return (cells[0] + cells[1]) + (cells[2] + cells[3]);
+#else
+    return cells[0] + cells[1];
+#endif
 }
 
 INLINE real_lane add_singly(real_lane sum, const struct source *source, ptrdiff_t i,
                             ptrdiff_t end) {
-    ROLLED for (; i < end; i++) sum += low_reals(fetch_one(source, i))[0];
+    ROLLED
+    for (; i < end; i++)
+        sum += low_reals(fetch_one(source, i))[0];
     return sum;
 }
 
-/* Sums a node of n elements that splits evenly into 1, 2 or 4 leaves. */
-INLINE real_lane sum_leaves(const struct source *source, int layout, ptrdiff_t start, ptrdiff_t n,
-                            int leaves) {
-    ptrdiff_t groups = (ptrdiff_t)((size_t)n / GROUP), half = groups >> 1;
-    ptrdiff_t cuts[5] = {0, half >> 1, half, half + ((groups - half) >> 1), groups};
-    ptrdiff_t spacing = 4 / leaves, common = cuts[spacing];
-    part sums[MAX_LEAVES * GROUP_PARTS];
-    UNROLLED for (int k = 0; k < leaves * GROUP_PARTS; k++) sums[k] = -(part){0};
-    ROLLED for (ptrdiff_t g = 0; g < common; g++) {
-        UNROLLED for (ptrdiff_t k = 0; k < leaves; k++) add_group(
-            &sums[k * GROUP_PARTS], source, layout, start + (cuts[k * spacing] + g) * GROUP);
+INLINE void add_groups(part *sums, const struct source *source, int layout, ptrdiff_t i,
+                       ptrdiff_t end) {
+    ROLLED
+    for (; i + GROUP <= end; i += GROUP)
+        add_group(sums, source, layout, i);
+}
+
+INLINE real_lane sum_leaf(const struct source *source, int layout, ptrdiff_t n) {
+    part sums[GROUP_PARTS];
+    UNROLLED
+    for (int k = 0; k < GROUP_PARTS; k++)
+        sums[k] = -(part){0};
+    add_groups(sums, source, layout, 0, n);
+    return add_singly(join_leaves(sums, 0)[0], source, n & -GROUP, n);
+}
+
+#define EACH_QUARTER(q)                                                                            \
+    UNROLLED                                                                                       \
+    for (ptrdiff_t q = 0; q < QUARTERS; q++)
+
+/* The same node in each quarter of the tree. Sizes are in elements. */
+struct nodes {
+    ptrdiff_t size[QUARTERS];
+    cell sum[QUARTER_CELLS];
+};
+
+#define SUM_OF(nodes, q) (nodes).sum[(q) / CELL_LANES][(q) % CELL_LANES]
+
+/* Sums a leaf from each quarter, and moves each quarter's cursor past it. */
+INLINE void sum_leaves(const struct source *source, int layout, ptrdiff_t *cursor,
+                       struct nodes *leaves) {
+    ptrdiff_t common = LEAF;
+    EACH_QUARTER (q)
+        common = leaves->size[q] < common ? leaves->size[q] : common;
+    common &= -GROUP;
+    part sums[QUARTERS * GROUP_PARTS];
+    UNROLLED
+    for (int k = 0; k < QUARTERS * GROUP_PARTS; k++)
+        sums[k] = -(part){0};
+    ROLLED
+    for (ptrdiff_t i = 0; i < common; i += GROUP) {
+        EACH_QUARTER (q)
+            add_group(&sums[q * GROUP_PARTS], source, layout, cursor[q] + i);
     }
-    /* The first leaf is the shortest, and no other has more than one group over. */
-    UNROLLED for (ptrdiff_t k = 1; k < leaves; k++) {
-        ptrdiff_t g = cuts[k * spacing] + common;
-        if (g < cuts[(k + 1) * spacing])
-            add_group(&sums[k * GROUP_PARTS], source, layout, start + g * GROUP);
+    EACH_QUARTER (q) {
+        if (UNLIKELY(leaves->size[q] != common))
+            add_groups(&sums[q * GROUP_PARTS], source, layout, cursor[q] + common,
+                       cursor[q] + leaves->size[q]);
+        cursor[q] += leaves->size[q];
     }
-    join_groups(sums, leaves);
-#define LEAF_SUM(k) sums[(k) / PART_LANES][(k) % PART_LANES]
-    real_lane sum = add_singly(LEAF_SUM(leaves - 1), source, start + groups * GROUP, start + n);
-    if (leaves > 1)
-        sum = LEAF_SUM(leaves - 2) + sum;
-    return leaves > 2 ? (LEAF_SUM(0) + LEAF_SUM(1)) + sum : sum;
+    UNROLLED
+    for (ptrdiff_t c = 0; c < QUARTER_CELLS; c++)
+        leaves->sum[c] = join_leaves(&sums[c * CELL_LANES * GROUP_PARTS], GROUP_PARTS);
+    /* Only the array's last leaf can end in less than a group. */
+    if (UNLIKELY(cursor[3] & (GROUP - 1)))
+        SUM_OF(*leaves, 3) = add_singly(SUM_OF(*leaves, 3), source, cursor[3] & -GROUP, cursor[3]);
 }
 
-INLINE ptrdiff_t left_half(ptrdiff_t n) {
-    return (n >> 1) & -GROUP;
+/* A leaf "splits" into an empty node and itself. The sum of nothing is -0, which changes no sum. */
+INLINE ptrdiff_t left_size(ptrdiff_t n) {
+    return (n >> 1) & -GROUP & (LEAF - n) >> 63;
 }
 
-INLINE bool has_two_leaves(ptrdiff_t n) {
-    return n > LEAF && n - left_half(n) <= LEAF;
+INLINE bool are_leaves(const struct nodes *nodes) {
+    ptrdiff_t room = 0;
+    EACH_QUARTER (q)
+        room |= LEAF - nodes->size[q];
+    return room >= 0;
 }
 
-/* Walks the tree with a stack, since a function that is always inlined cannot recurse. */
+/* Walks the quarters in step, with a stack: a function that is always inlined cannot recurse. */
 INLINE real_lane sum_tree(const struct source *source, int layout, ptrdiff_t n) {
-    ptrdiff_t right_sizes[64], start = 0; /* 0 once the right half is under way */
-    real_lane left_sums[64];
-    bool fours = MAX_LEAVES == 4 && layout == LAYOUT_DENSE;
-    for (int depth = 0;;) {
-        real_lane sum;
-        ptrdiff_t left = left_half(n);
-        if (fours && left > LEAF && has_two_leaves(n - left)) {
-            sum = sum_leaves(source, layout, start, n, MAX_LEAVES);
-        } else if (has_two_leaves(n)) {
-            sum = sum_leaves(source, layout, start, n, 2);
-        } else if (n <= LEAF) {
-            sum = sum_leaves(source, layout, start, n, 1);
-        } else {
-            right_sizes[depth++] = n - left;
-            n = left;
-            continue;
+    ptrdiff_t half = left_size(n), first = left_size(half), third = left_size(n - half);
+    ptrdiff_t cursor[QUARTERS] = {0, first, half, half + third};
+    struct nodes now = {.size = {first, half - first, third, n - half - third}};
+    struct nodes stack[64];  /* the sizes of right children, and the sums of left ones */
+    uint64_t went_right = 0; /* a bit for each level, the deepest lowest */
+    for (struct nodes *top = stack;;) {
+        for (; !are_leaves(&now); top++, went_right <<= 1) {
+            EACH_QUARTER (q) {
+                top->size[q] = now.size[q] - left_size(now.size[q]);
+                now.size[q] = left_size(now.size[q]);
+            }
         }
-        start += n;
-        for (; depth > 0 && right_sizes[depth - 1] == 0; depth--)
-            sum = left_sums[depth - 1] + sum;
-        if (depth == 0)
-            return sum;
-        left_sums[depth - 1] = sum;
-        n = right_sizes[depth - 1];
-        right_sizes[depth - 1] = 0;
+        sum_leaves(source, layout, cursor, &now);
+        for (; went_right & 1; went_right >>= 1) {
+            top--;
+            UNROLLED
+            for (int c = 0; c < QUARTER_CELLS; c++)
+                now.sum[c] += top->sum[c];
+        }
+        if (top == stack)
+            return (SUM_OF(now, 0) + SUM_OF(now, 1)) + (SUM_OF(now, 2) + SUM_OF(now, 3));
+        went_right |= 1;
+        UNROLLED
+        for (int c = 0; c < QUARTER_CELLS; c++)
+            top[-1].sum[c] = now.sum[c];
+        EACH_QUARTER (q)
+            now.size[q] = top[-1].size[q];
     }
 }
 
-INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n) {
-    real_lane sum = 0 + sum_tree(source, layout, n);
+INLINE sum_bits finish_sum(real_lane sum, const struct source *source, int layout, ptrdiff_t n) {
     if (UNLIKELY(__builtin_isnan(sum)))
         return find_nan(source, layout, 0, n) | QUIET_BIT;
 #if LANE_IS_HALF
@@ -165,5 +221,10 @@ INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n) {
 #else
     return first_lane((vec){sum});
 #endif
+}
+
+INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n) {
+    real_lane sum = n <= LEAF ? sum_leaf(source, layout, n) : sum_tree(source, layout, n);
+    return finish_sum(0 + sum, source, layout, n);
 }
 #endif

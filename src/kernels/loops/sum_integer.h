@@ -22,7 +22,7 @@ struct running_sum {
 
 /* Signed lanes are made unsigned by adding this, which comes off at the end. */
 #define SUM_BIAS ((ulane)(LANE_IS_UNSIGNED || LANE_BITS == 64 ? 0 : SIGN_BIT))
-/* With two more at the ends, few enough vectors that no pair overflows. */
+/* Few enough vectors that no pair overflows. */
 enum { VECTORS_PER_FLUSH = LANE_BITS == 8 ? 248 : 32768 };
 
 INLINE void add_lanes(struct running_sum *sum, vec x, mask wanted) {
@@ -44,31 +44,49 @@ INLINE vec_u64 flush(struct running_sum sum) {
     return widen_pairs(sum.both - (sum.upper << LANE_BITS % 64)) + widen_pairs(sum.upper);
 }
 
+/* Adds the whole vectors in [i, to) to `totals`. */
+INLINE vec_u64 sum_range(vec_u64 totals, const struct source *source, int layout, ptrdiff_t i,
+                         ptrdiff_t to) {
+    const mask every = ~(mask){0};
+    int unroll = layout == LAYOUT_DENSE ? unroll_of(source->plan) : 1;
+    while (i < to) {
+        struct running_sum sum = {{0}, {0}};
+        ptrdiff_t end = to - i > VECTORS_PER_FLUSH * LANES ? i + VECTORS_PER_FLUSH * LANES : to;
+        ROLLED
+        for (; i + unroll * LANES <= end; i += unroll * LANES) {
+            UNROLLED
+            for (int u = 0; u < unroll; u++)
+                add_lanes(&sum, fetch(source, layout, i + u * LANES), every);
+        }
+        if (unroll > 1) {
+            ROLLED
+            for (; i < end; i += LANES)
+                add_lanes(&sum, fetch(source, layout, i), every);
+        }
+        totals += flush(sum);
+    }
+    return totals;
+}
+
 INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n) {
     uint64_t total = 0;
     if (n < LANES) {
-        ROLLED for (ptrdiff_t i = 0; i < n; i++) total += (uint64_t)fetch_one(source, i)[0];
+        ROLLED
+        for (ptrdiff_t i = 0; i < n; i++)
+            total += (uint64_t)fetch_one(source, i)[0];
         return total;
     }
-    const mask all = ~(mask){0};
-    int unroll = layout == LAYOUT_DENSE ? unroll_of(source->plan) : 1;
-    ptrdiff_t i = 0, whole = n - n % LANES;
-    vec_u64 totals = {0};
-    struct running_sum sum = {{0}, {0}};
-    mask beyond_whole = (mask)((ivec){EACH_LANE(LANE_INDEX)} >= (ilane)(LANES - n % LANES));
-    add_lanes(&sum, fetch(source, layout, n - LANES), beyond_whole);
-    while (i < whole) {
-        ptrdiff_t end =
-            whole - i > VECTORS_PER_FLUSH * LANES ? i + VECTORS_PER_FLUSH * LANES : whole;
-        ROLLED for (; i + unroll * LANES <= end; i += unroll * LANES) {
-            UNROLLED for (int u = 0; u < unroll; u++)
-                add_lanes(&sum, fetch(source, layout, i + u * LANES), all);
-        }
-        ROLLED for (; i < end; i += LANES) add_lanes(&sum, fetch(source, layout, i), all);
-        totals += flush(sum);
-        sum = (struct running_sum){{0}, {0}};
-    }
-    UNROLLED for (int k = 0; k < VEC_BYTES / 8; k++) total += totals[k];
+    struct running_sum tail = {{0}, {0}};
+    mask left_over = (mask)((ivec){EACH_LANE(LANE_INDEX)} >= (ilane)(LANES - n % LANES));
+    add_lanes(&tail, fetch(source, layout, n - LANES), left_over);
+    vec_u64 totals = flush(tail);
+    bool far = is_far(footprint(source, layout, n));
+    struct tour tour = plan_tour(0, n - n % LANES, far, 0, burst_bytes(layout));
+    EACH_STOP (tour)
+        totals = sum_range(totals, source, layout, tour.from, tour.to);
+    UNROLLED
+    for (int k = 0; k < VEC_BYTES / 8; k++)
+        total += totals[k];
     return total - (uint64_t)n * SUM_BIAS;
 }
 #endif

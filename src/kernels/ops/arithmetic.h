@@ -40,9 +40,7 @@ INLINE vec op_abs(vec x) {
 #define DEGREES_PER_RADIAN ((real_lane)(REAL_BITS == 64 ? 0x1.ca5dc1a63c1f8p+5 : 0x1.ca5dcp+5))
 
 /* clang-format off */
-REAL_UNARY(sqrt, settle_nan(real_sqrt(x), x, x))
 REAL_UNARY(square, x * x)
-REAL_UNARY(reciprocal, 1 / x)
 REAL_UNARY(floor, real_round(x, ROUND_DOWN))
 REAL_UNARY(ceil, real_round(x, ROUND_UP))
 REAL_UNARY(rint, real_round(x, ROUND_NEAREST))

@@ -7,7 +7,7 @@
 /* The second operand of an operator. Given two NaNs, x86 returns whichever the compiler put
  * first, so b is cleared where a is one. */
 INLINE real second(real a, real b) {
-    return VEC_X86 ? (real)((real_mask)b & ~real_is_nan(a)) : b;
+    return VEC_X86 ? (real)clear((ivec)b, (mask)real_is_nan(a)) : b;
 }
 
 /* A NaN result is a, else b, quieted, else the default NaN. x86 does that by itself. */

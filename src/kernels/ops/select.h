@@ -10,19 +10,19 @@ INLINE mask above(vec a, vec b) {
 }
 
 INLINE vec op_maximum(vec a, vec b) {
-    return blend((above(b, a) | is_nan(b)) & ~is_nan(a), b, a);
+    return blend(clear(above(b, a) | is_nan(b), is_nan(a)), b, a);
 }
 
 INLINE vec op_minimum(vec a, vec b) {
-    return blend((above(a, b) | is_nan(b)) & ~is_nan(a), b, a);
+    return blend(clear(above(a, b) | is_nan(b), is_nan(a)), b, a);
 }
 
 INLINE vec op_fmax(vec a, vec b) {
-    return blend((above(b, a) | is_nan(a)) & ~is_nan(b), b, a);
+    return blend(clear(above(b, a) | is_nan(a), is_nan(b)), b, a);
 }
 
 INLINE vec op_fmin(vec a, vec b) {
-    return blend((above(a, b) | is_nan(a)) & ~is_nan(b), b, a);
+    return blend(clear(above(a, b) | is_nan(a), is_nan(b)), b, a);
 }
 #else
 /* `result`, or a where `operand` is a NaN. */
@@ -63,7 +63,7 @@ INLINE vec op_clip_scalars(vec x, vec lo, vec hi) {
     ivec floor_key = blend(is_nan(lo), splat(INT16_MAX), order_key(lo));
     ivec ceiling_key = blend(is_nan(hi), splat(SIGN_BIT), order_key(hi));
     mask low = order_key(x)<floor_key, high = order_key(x)> ceiling_key;
-    return blend((low | high) & ~is_nan(x), blend(low, op_minimum(lo, hi), hi), x);
+    return blend(clear(low | high, is_nan(x)), blend(low, op_minimum(lo, hi), hi), x);
 #elif LANE_IS_FLOAT
     /* NumPy has another rule here: a NaN bound beats a NaN x, and a tie gives x. */
     vec clipped = lesser_of(hi, greater_of(lo, x));
@@ -87,7 +87,7 @@ INLINE vec op_nan_to_num_default(vec x) {
 #else
     /* The bit pattern just below an infinity is the finite extreme of the same sign. */
     uvec infinite = (uvec)(magnitude(x) == (ilane)INFINITY_BITS);
-    return (vec)(((uvec)x + infinite) & ~(uvec)is_nan(x));
+    return (vec)clear((ivec)((uvec)x + infinite), is_nan(x));
 #endif
 }
 #endif

@@ -68,13 +68,14 @@ INLINE void play_table(const struct shuffle *table, ptrdiff_t length, ptrdiff_t 
                        const char *source, ptrdiff_t source_step, char *out, bool streaming) {
     if (length == 1) {
         const struct shuffle one = table[0];
-        _Pragma("GCC unroll 2") for (; cycles > 0;
-                                     cycles--, source += source_step, out += VEC_BYTES)
+        UNROLLED_TWICE
+        for (; cycles > 0; cycles--, source += source_step, out += VEC_BYTES)
             store_aligned(out, apply_shuffle(one, source), streaming);
     } else if (length == 3) {
         const struct shuffle three[] = {table[0], table[1], table[2]};
         for (; cycles > 0; cycles--, source += source_step) {
-            UNROLLED for (int k = 0; k < 3; k++, out += VEC_BYTES)
+            UNROLLED
+            for (int k = 0; k < 3; k++, out += VEC_BYTES)
                 store_aligned(out, apply_shuffle(three[k], source), streaming);
         }
     } else {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/loops/streaming.h"
-#include "kernels/vec/access.h"
+#include "kernels/vec/short.h"
 
 /* A chunk is one source element, and its run is all its copies. With a shared count the rows are
  * alike, so they count as one long row. The output is not empty. */

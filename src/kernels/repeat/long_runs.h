@@ -55,6 +55,10 @@ INLINE void append_run(struct line *line, const struct phases *phases, vec windo
     line->pending = pattern;
 }
 
+INLINE vec load_window(const char *p) {
+    return WINDOW_BYTES < VEC_BYTES ? load_repeated(p, WINDOW_BYTES) : load(p);
+}
+
 /* `steady` says that the chunk divides a vector, so that the phase never changes. */
 INLINE void write_long_runs(struct repeat_job job, const struct phases *phases, bool steady,
                             bool streaming) {
@@ -67,8 +71,8 @@ INLINE void write_long_runs(struct repeat_job job, const struct phases *phases, 
     const char *p = job.source;
     for (ptrdiff_t row = 0; row < job.rows; row++)
         for (ptrdiff_t i = 0; i < job.n; i++, p += job.chunk)
-            append_run(&line, phases, load_windows(readable(&end, p), 0),
-                       count_at(&job, i) * job.chunk, job.out, steady, streaming);
+            append_run(&line, phases, load_window(readable(&end, p)), count_at(&job, i) * job.chunk,
+                       job.out, steady, streaming);
     store_between(line.start, line.pending, line.start < job.out ? skew : 0, line.filled);
 }
 

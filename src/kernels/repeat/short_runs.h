@@ -24,7 +24,6 @@ INLINE struct tiler tiler_for(ptrdiff_t chunk) {
 
 /* `size` is the chunk's as a constant, or 0 for any, which reads up to a whole vector. */
 INLINE vec tile(const struct tiler *tiler, int size, const char *p) {
-#define PAIR_WORD(i) pair[(i) % 2]
     switch (size) {
     case 1:
         return load_splat(p);
@@ -34,10 +33,8 @@ INLINE vec tile(const struct tiler *tiler, int size, const char *p) {
         return (vec)((vec_u32){0} + UNALIGNED(uint32_t, p));
     case 8:
         return (vec)((vec_u64){0} + UNALIGNED(uint64_t, p));
-    case 16: {
-        small_store pair = UNALIGNED(small_store, p);
-        return (vec)(vec_u64){EACH_64(PAIR_WORD)};
-    }
+    case 16:
+        return load_repeated(p, 16);
     default:
         return VEC_SHUFFLES ? shuffle_windows(load_windows(p, tiler->gap), tiler->indices)
                             : load(p);
@@ -58,7 +55,9 @@ INLINE void write_run(char *out, ptrdiff_t bytes, vec pattern, ptrdiff_t advance
 INLINE void write_blindly(char *out, vec pattern, ptrdiff_t advance, int stores) {
     if (stores == 0)
         UNALIGNED(small_store, out) = (small_store){((vec_u64)pattern)[0], ((vec_u64)pattern)[1]};
-    UNROLLED for (int k = 0; k < stores; k++) store(out + k * advance, pattern);
+    UNROLLED
+    for (int k = 0; k < stores; k++)
+        store(out + k * advance, pattern);
 }
 
 enum { RUNS_PER_CHECK = 4 };
@@ -78,7 +77,8 @@ INLINE void write_short_runs(struct repeat_job job, struct tiler tiler, int size
             /* Blind writes are safe for a few runs, but for the rare one that is too long. */
             if (LIKELY(end - out >= margin &&
                        (size || padded.start - p >= RUNS_PER_CHECK * chunk))) {
-                UNROLLED for (int k = 0; k < RUNS_PER_CHECK; k++) {
+                UNROLLED
+                for (int k = 0; k < RUNS_PER_CHECK; k++) {
                     ptrdiff_t bytes = count_at(&job, i) * chunk;
                     if (UNLIKELY(bytes > reach))
                         goto carefully;

@@ -8,9 +8,10 @@ INLINE void copy_wide(char *to, const char *from, ptrdiff_t size) {
     ptrdiff_t last = size - VEC_BYTES;
     store(to, load(from));
     if (last > VEC_BYTES) {
-        _Pragma("GCC unroll 2") for (ptrdiff_t at =
-                                         VEC_BYTES - (ptrdiff_t)((uintptr_t)to % VEC_BYTES);
-                                     at < last; at += VEC_BYTES) store(to + at, load(from + at));
+        UNROLLED_TWICE
+        for (ptrdiff_t at = VEC_BYTES - (ptrdiff_t)((uintptr_t)to % VEC_BYTES); at < last;
+             at += VEC_BYTES)
+            store(to + at, load(from + at));
     }
     store(to + last, load(from + last));
 }

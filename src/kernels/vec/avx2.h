@@ -10,9 +10,25 @@
 #define WINDOW_BYTES 16
 typedef simde__m256i isa_int;
 
+/* Only in this form does GCC cancel a join of halves against a split, or split a load. */
+typedef VECTOR_OF(unsigned __int128) vec_u128;
+
+INLINE vec_u8 load_repeated(const char *p, int bytes) {
+    if (bytes == VEC_BYTES)
+        return UNALIGNED(vec_u8, p);
+    unsigned __int128 half = (unsigned __int128)UNALIGNED(simde__m128i, p);
+    return (vec_u8)(vec_u128){half, half};
+}
+
+/* A blend can issue on more ports than an insert. */
 INLINE vec_u8 load_windows(const char *p, ptrdiff_t gap) {
     isa_int low = simde_mm256_castsi128_si256(UNALIGNED(simde__m128i, p));
-    return (vec_u8)simde_mm256_inserti128_si256(low, UNALIGNED(simde__m128i, p + gap), 1);
+    isa_int high = simde_mm256_broadcastsi128_si256(UNALIGNED(simde__m128i, p + gap));
+    return (vec_u8)simde_mm256_blend_epi32(low, high, 0xf0);
+}
+
+INLINE vec join_cells(const __m128i *cells) {
+    return (vec)(vec_u128){(unsigned __int128)cells[0], (unsigned __int128)cells[1]};
 }
 
 INLINE vec_u8 shuffle_windows(vec_u8 windows, vec_u8 indices) {
@@ -31,18 +47,44 @@ INLINE bool any(mask m) {
     return simde_mm256_movemask_epi8((isa_int)m) != 0;
 }
 
+INLINE bool all(mask m) {
+    return simde_mm256_movemask_epi8((isa_int)m) == -1;
+}
+
+INLINE real estimate_inverse_sqrt(real x) {
+#if REAL_BITS == 64
+    return simde_mm256_cvtps_pd(simde_mm_rsqrt_ps(simde_mm256_cvtpd_ps(x)));
+#else
+    return simde_mm256_rsqrt_ps(x);
+#endif
+}
+
 #if LANE_IS_HALF
+INLINE real estimate_inverse(real x) {
+    return simde_mm256_rcp_ps(x);
+}
+
+INLINE __m128i half_of(vec v, int which) {
+    return (__m128i)((vec_u128)v)[which];
+}
+
 /* Native: SIMDe 0.7 converts lane by lane. */
 INLINE real widen_low(vec v) {
-    return _mm256_cvtph_ps((__m128i){((isa_int)v)[0], ((isa_int)v)[1]});
+    return _mm256_cvtph_ps(half_of(v, 0));
 }
 
 INLINE real widen_high(vec v) {
-    return _mm256_cvtph_ps((__m128i){((isa_int)v)[2], ((isa_int)v)[3]});
+    return _mm256_cvtph_ps(half_of(v, 1));
+}
+
+INLINE unsigned __int128 narrow_half(real x) {
+    __m128i half = _mm256_cvtps_ph(x, 0);
+    __asm__("" : "+x"(half)); /* converting straight to memory runs at half the rate on AMD */
+    return (unsigned __int128)half;
 }
 
 INLINE vec narrow(real low, real high) {
-    return (vec)_mm256_set_m128i(_mm256_cvtps_ph(high, 0), _mm256_cvtps_ph(low, 0));
+    return (vec)(vec_u128){narrow_half(low), narrow_half(high)};
 }
 #endif
 

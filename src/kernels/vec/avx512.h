@@ -11,9 +11,19 @@
 #define WINDOW_BYTES 64
 typedef __m512i isa_int;
 
+INLINE vec_u8 load_repeated(const char *p, int bytes) {
+    return (vec_u8)(bytes == 16 ? _mm512_broadcast_i32x4(UNALIGNED(__m128i, p))
+                                : _mm512_broadcast_i64x4(UNALIGNED(__m256i, p)));
+}
+
 INLINE vec_u8 load_windows(const char *p, ptrdiff_t gap) {
     (void)gap;
     return UNALIGNED(vec_u8, p);
+}
+
+INLINE vec join_cells(const __m128i *cells) {
+    isa_int low = _mm512_castsi256_si512(_mm256_set_m128i(cells[1], cells[0]));
+    return (vec)_mm512_inserti64x4(low, _mm256_set_m128i(cells[3], cells[2]), 1);
 }
 
 INLINE vec_u8 shuffle_windows(vec_u8 windows, vec_u8 indices) {
@@ -46,15 +56,32 @@ INLINE bool any(mask m) {
     return _mm512_test_epi32_mask((isa_int)m, (isa_int)m) != 0;
 }
 
+INLINE bool all(mask m) {
+    return !any(~m);
+}
+
+INLINE real estimate_inverse_sqrt(real x) {
+    return ISA(VEC_JOIN(rsqrt14_, REAL_SUFFIX))(x);
+}
+
 #if LANE_IS_HALF
+INLINE real estimate_inverse(real x) {
+    return _mm512_rcp14_ps(x);
+}
+
+/* As a copy, half of a load becomes a load of its own. */
+INLINE __m256i half_of(vec v, ptrdiff_t which) {
+    __m256i half;
+    __builtin_memcpy(&half, (const char *)&v + which * 32, 32);
+    return half;
+}
+
 INLINE real widen_low(vec v) {
-    isa_int q = (isa_int)v;
-    return _mm512_cvtph_ps((__m256i){q[0], q[1], q[2], q[3]});
+    return _mm512_cvtph_ps(half_of(v, 0));
 }
 
 INLINE real widen_high(vec v) {
-    isa_int q = (isa_int)v;
-    return _mm512_cvtph_ps((__m256i){q[4], q[5], q[6], q[7]});
+    return _mm512_cvtph_ps(half_of(v, 1));
 }
 
 INLINE vec narrow(real low, real high) {

@@ -11,9 +11,18 @@
 #define WINDOW_BYTES 16
 typedef simde__m128i isa_int;
 
+INLINE vec_u8 load_repeated(const char *p, int bytes) {
+    (void)bytes;
+    return UNALIGNED(vec_u8, p);
+}
+
 INLINE vec_u8 load_windows(const char *p, ptrdiff_t gap) {
     (void)gap;
     return UNALIGNED(vec_u8, p);
+}
+
+INLINE vec join_cells(const isa_int *cells) {
+    return (vec)cells[0];
 }
 
 INLINE vec_u8 shuffle_windows(vec_u8 windows, vec_u8 indices) {

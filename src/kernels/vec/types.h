@@ -9,9 +9,19 @@
 
 #define VEC_PASTE(a, b) a##b
 #define VEC_JOIN(a, b) VEC_PASTE(a, b)
-#define INLINE static inline __attribute__((always_inline))
+#ifdef KBENCH_SANITIZED /* instrumenting every inlined copy takes minutes */
+#define INLINE static inline __attribute__((unused))
+#else
+#define INLINE static inline __attribute__((always_inline, unused))
+#endif
 #define OUTLINE static __attribute__((noinline, unused))
+#ifdef __clang__ /* given a count, Clang unrolls before it knows the plan */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 64")
+#endif
+#define UNROLLED_TWICE _Pragma("GCC unroll 2")
 #define ROLLED _Pragma("GCC unroll 1")
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

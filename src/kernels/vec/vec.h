@@ -2,6 +2,8 @@
  *
  * A back end defines ISA(name), which spells an intrinsic at its width, and these primitives:
  *   load_windows(p, gap)      a vector of WINDOW_BYTES-sized windows, from p and from p + gap
+ *   load_repeated(p, bytes)   16 or 32 bytes, over and over
+ *   join_cells(cells)         a vector from its 16-byte parts
  *   shuffle_windows(w, i)     byte k is byte i[k] of the window in which k lies
  *   merge_windows(v, w, i)    the same, over v: an index of 255 keeps v's byte. Where another
  *                             index applies, v's byte must be zero or the one picked
@@ -9,7 +11,8 @@
  *   any(m)                    whether a lane of the mask is set
  *   real_round(x, mode)       to an integer, quieting NaNs
  *   widen_low, widen_high, narrow   between an f16 vec and two reals
- * and, with VEC_MASKS, load_masked, store_masked and real_make_finite. */
+ * With VEC_MASKS, also load_masked, store_masked and real_make_finite. With VEC_ESTIMATES, also
+ * all(m), and estimate_inverse and estimate_inverse_sqrt, which are within 1.5 * 2^-12. */
 #pragma once
 
 #include "kernels/vec/types.h"
@@ -23,6 +26,7 @@
 #endif
 
 #define VEC_MASKS ISA_IS(avx512)
+#define VEC_ESTIMATES (ISA_IS(avx2) || ISA_IS(avx512))
 #define VEC_SHUFFLES (!ISA_IS(portable)) /* whether shuffle_windows is one instruction */
 #ifdef __x86_64__
 #define VEC_X86 1
@@ -39,6 +43,16 @@ INLINE vec load(const char *p) {
 
 INLINE void store(char *p, vec v) {
     UNALIGNED(vec, p) = v;
+}
+
+/* The same, for a result of narrow(). On AVX2, storing the halves is cheaper than joining them. */
+INLINE void store_narrowed(char *p, vec v) {
+#if LANE_IS_HALF && ISA_IS(avx2)
+    UNALIGNED(__m128i, p) = half_of(v, 0);
+    UNALIGNED(__m128i, p + 16) = half_of(v, 1);
+#else
+    store(p, v);
+#endif
 }
 
 /* Orders streaming stores before whatever follows. */
@@ -64,6 +78,17 @@ INLINE ulane first_lane(vec v) {
 INLINE vec constant(ulane bits) {
     __asm__("" : "+r"(bits));
     return splat(bits);
+}
+
+/* v, cleared in the lanes of `where`. GCC makes three instructions of v & ~where. */
+INLINE ivec clear(ivec v, mask where) {
+#if ISA_IS(avx2)
+    return (ivec)ISA(andnot_si256)((isa_int)where, (isa_int)v);
+#elif ISA_IS(sse4)
+    return (ivec)ISA(andnot_si128)((isa_int)where, (isa_int)v);
+#else
+    return v & ~where;
+#endif
 }
 
 INLINE vec blend(mask where, vec yes, vec no) {
@@ -123,6 +148,17 @@ INLINE vec swap_neighbours(vec v, int distance) {
 INLINE real real_sqrt(real x) {
     return ISA_REAL(sqrt_)(x);
 }
+
+#if VEC_ESTIMATES
+/* a * b + c and c - a * b, each rounded once. */
+INLINE real multiply_add(real a, real b, real c) {
+    return ISA_REAL(fmadd_)(a, b, c);
+}
+
+INLINE real subtract_product(real c, real a, real b) {
+    return ISA_REAL(fnmadd_)(a, b, c);
+}
+#endif
 
 INLINE real_mask real_is_nan(real x) {
     return (real_mask)(x != x); // NOLINT(misc-redundant-expression)

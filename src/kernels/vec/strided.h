@@ -1,0 +1,169 @@
+/* Loads and stores of elements that are not adjacent. A load touches no byte outside the span from
+ * its lowest element to its highest, and a store none but its elements'. */
+#pragma once
+
+#include "kernels/vec/vec.h"
+
+/* With many lanes, a call costs little beside the work and saves much code. */
+#define MANY_LANES (VEC_BYTES * 8 / LANE_BITS > 8)
+#if MANY_LANES
+#define PER_LANE OUTLINE
+#else
+#define PER_LANE INLINE
+#endif
+
+/* p + bytes, hidden from GCC, which would keep each lane's offset in a register and spill them. */
+INLINE char *walk(const char *p, ptrdiff_t bytes) {
+    char *next = (char *)p + bytes;
+    __asm__("" : "+r"(next));
+    return next;
+}
+
+/* The address of lane i, when *p is that of the last multiple of four. Lanes go in order. */
+INLINE char *lane_address(char **p, int i, ptrdiff_t step) {
+    if (i % 4 == 0 && i > 0)
+        *p = __builtin_constant_p(step) ? *p + 4 * step : walk(*p, 4 * step);
+    return *p + i % 4 * step;
+}
+
+INLINE void read_lanes(lane *lanes, int count, const char *first, ptrdiff_t step) {
+    char *p = (char *)first;
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        lanes[i] = UNALIGNED(lane, lane_address(&p, i, step));
+}
+#define READ_LANE(i) lanes[i]
+
+PER_LANE vec gather(const char *p, ptrdiff_t step) {
+#if VEC_X86 && VEC_SHUFFLES && LANE_BITS <= 16
+    /* GCC's own sequence takes twice the instructions that chains of inserts do. */
+    typedef lane chain __attribute__((vector_size(16)));
+    enum { CHAIN_LANES = 16 / LANE_BYTES };
+    __m128i chains[VEC_BYTES / 16];
+    char *at = (char *)p;
+    UNROLLED
+    for (int c = 0; c < VEC_BYTES / 16; c++) {
+        chain v = {0};
+        UNROLLED
+        for (int i = 0; i < CHAIN_LANES; i++) {
+            v[i] = UNALIGNED(lane, lane_address(&at, c * CHAIN_LANES + i, step));
+            __asm__("" : "+x"(v));
+        }
+        chains[c] = (__m128i)v;
+    }
+    return join_cells(chains);
+#else
+    lane lanes[LANES];
+    read_lanes(lanes, LANES, p, step);
+    return (vec){EACH_LANE(READ_LANE)};
+#endif
+}
+
+PER_LANE void scatter(char *p, ptrdiff_t step, vec v) {
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        UNALIGNED(lane, lane_address(&p, i, step)) = v[i];
+}
+
+/* At small steps it is faster to pick: to load every byte, in pieces of a window, and shuffle. */
+#define WINDOW_LANES (WINDOW_BYTES / LANE_BYTES)
+enum { MAX_PIECES = WINDOW_LANES * 3 / 4 < 12 ? WINDOW_LANES * 3 / 4 : 12 };
+
+/* The bytes from the start of a window's lowest element to the end of its highest. */
+INLINE ptrdiff_t window_span(ptrdiff_t step) {
+    return (WINDOW_LANES - 1) * (step < 0 ? -step : step) + LANE_BYTES;
+}
+
+/* 0 if the step does not suit picking. */
+INLINE int pieces_for(ptrdiff_t step) {
+    ptrdiff_t distance = step < 0 ? -step : step;
+    if (!VEC_SHUFFLES || distance < LANE_BYTES || distance > MAX_PIECES * LANE_BYTES)
+        return 0;
+    return (int)((size_t)(window_span(step) + WINDOW_BYTES - 1) / WINDOW_BYTES);
+}
+
+/* From the first element. The last piece overlaps the one before, so as to end with the span. */
+INLINE ptrdiff_t piece_offset(ptrdiff_t step, ptrdiff_t piece) {
+    ptrdiff_t span = window_span(step), offset = piece * WINDOW_BYTES;
+    return (step < 0 ? LANE_BYTES - span : 0) +
+           (offset < span - WINDOW_BYTES ? offset : span - WINDOW_BYTES);
+}
+
+INLINE vec_u16 index_in_window(vec_u16 position) {
+    return (position | (vec_u16)(position >= WINDOW_BYTES)) & 0xff;
+}
+
+/* Positions can pass 255, so even and odd bytes are worked out apart, in 16 bits. */
+INLINE vec_u8 piece_indices(ptrdiff_t step, ptrdiff_t offset) {
+    vec_u16 byte = (vec_u16){EACH_16(LANE_INDEX)} * 2 % WINDOW_BYTES;
+    vec_u16 even = byte / (uint16_t)LANE_BYTES * (uint16_t)step + byte % (uint16_t)LANE_BYTES -
+                   (uint16_t)offset;
+    vec_u16 odd = even + (uint16_t)(LANE_BYTES == 1 ? step : 1);
+    return (vec_u8)(index_in_window(even) | index_in_window(odd) << 8);
+}
+
+/* For a step that is a constant. */
+INLINE vec load_at_step(const char *p, ptrdiff_t step) {
+    if (step == LANE_BYTES)
+        return load(p);
+    int pieces = pieces_for(step);
+    if (pieces == 0)
+        return gather(p, step);
+    vec_u8 v = {0};
+    UNROLLED
+    for (int k = 0; k < pieces; k++) {
+        ptrdiff_t offset = piece_offset(step, k);
+        vec_u8 windows = load_windows(p + offset, WINDOW_LANES * step);
+        vec_u8 indices = piece_indices(step, offset);
+        v = k == 0 ? shuffle_windows(windows, indices) : merge_windows(v, windows, indices);
+    }
+    return (vec)v;
+}
+
+/* What picking needs for a step known only at run time. With four lanes, gathering is as fast. */
+#define RUN_TIME_PICKS (VEC_SHUFFLES && MAX_PIECES >= 2)
+enum { PICKER_PIECES = LANES / 5 > 2 ? LANES / 5 : 2 };
+
+struct picker {
+    ptrdiff_t pieces, offsets[PICKER_PIECES];
+    vec_u8 indices[PICKER_PIECES];
+};
+
+OUTLINE void prepare_picker(struct picker *picker, ptrdiff_t step) {
+    int pieces = RUN_TIME_PICKS && step != LANE_BYTES ? pieces_for(step) : 0;
+    picker->pieces = pieces <= PICKER_PIECES ? pieces : 0;
+    if (picker->pieces == 1)
+        picker->pieces = 2; /* the second repeats the first, which saves a branch */
+    ROLLED
+    for (ptrdiff_t k = 0; k < picker->pieces; k++) {
+        picker->offsets[k] = piece_offset(step, k);
+        picker->indices[k] = piece_indices(step, picker->offsets[k]);
+    }
+}
+
+INLINE vec_u8 pick_piece(vec_u8 v, const struct picker *picker, ptrdiff_t k, const char *p,
+                         ptrdiff_t step) {
+    return merge_windows(v, load_windows(p + picker->offsets[k], WINDOW_LANES * step),
+                         picker->indices[k]);
+}
+
+OUTLINE vec pick_many(const struct picker *picker, const char *p, ptrdiff_t step) {
+    vec_u8 v = {0};
+    UNROLLED
+    for (ptrdiff_t k = 0; k < PICKER_PIECES; k++) {
+        v = pick_piece(v, picker, k, p, step);
+        if (k >= 2 && UNLIKELY(k + 1 == picker->pieces))
+            break;
+    }
+    return (vec)v;
+}
+
+INLINE vec load_strided(const struct picker *picker, const char *p, ptrdiff_t step) {
+    if (RUN_TIME_PICKS && LIKELY(picker->pieces == 2))
+        return (vec)pick_piece(pick_piece((vec_u8){0}, picker, 0, p, step), picker, 1, p, step);
+    if (LANES > 4 && step == LANE_BYTES)
+        return load(p);
+    if (RUN_TIME_PICKS && PICKER_PIECES > 2 && picker->pieces > 0)
+        return pick_many(picker, p, step);
+    return MANY_LANES && step == 0 ? load_splat(p) : gather(p, step);
+}
