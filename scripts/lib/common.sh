@@ -84,6 +84,6 @@ build_default() {
         flock 9
         cd "$root"
         [[ -e build/cmake_install.cmake ]] || cmake --preset default
-        cmake --build build --target "$@" | sed -u '/^ninja: no work to do/d'
+        cmake --build build --target "$@" | sed -u '/no work to do/d; /Re-checking globbed/d'
     ) 9>"$root/build/.lock" >&2
 }

@@ -1,0 +1,68 @@
+"""Runs one case: checks every contestant's bits against kbench's, then times them all."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from bench import native, timing
+from bench.cases import Case
+from bench.libraries import LIBRARIES
+from bench.operands import Array, Operands, make_operands
+from bench.results import Entry, Result
+from bench.timing import Form
+
+Contestant = Callable[[Case, Operands], list[Form]]
+
+
+def choose_contestants(peers: list[str], variants: list[str]) -> dict[str, Contestant]:
+    others: dict[str, Contestant] = {
+        **LIBRARIES,
+        "c": native.plain_c_forms,
+        "scalar": native.reference_forms,
+        "ceiling": native.ceiling_forms,
+    }
+    return {
+        "kbench": native.kbench_forms,
+        **{name: others[name] for name in peers},
+        **{name: functools.partial(native.kbench_forms, variant=name) for name in variants},
+    }
+
+
+def _bits(array: Array) -> Array:
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+
+
+def _compute(form: Form, case: Case, operands: Operands) -> Array:
+    """The form's answer. Its first call also compiles, so this comes before any timing."""
+    if case.in_place:
+        saved = operands.out.copy()
+        form.run(1)
+        answer = operands.out.copy()
+        operands.out[...] = saved
+        return answer
+    operands.out[...] = 111  # So that no answer is left over from another contestant.
+    returned = form.run(1)
+    return operands.out if returned is None else np.asarray(returned)
+
+
+def run_case(case: Case, contestants: dict[str, Contestant], effort: int) -> Result:
+    operands = make_operands(case)
+    forms = {name: make_forms(case, operands) for name, make_forms in contestants.items()}
+    expected = _bits(_compute(forms["kbench"][0], case, operands)).copy()
+    same_bits = {
+        name: all(np.array_equal(_bits(_compute(f, case, operands)), expected) for f in choices)
+        for name, choices in forms.items()
+        if name != "ceiling"
+    }
+    entries = {name: timing.fastest(choices) for name, choices in forms.items() if choices}
+    samples = timing.race(entries, effort)
+    return Result(
+        name=case.name,
+        family=case.family,
+        n=case.n,
+        entries={
+            name: Entry(form=form.text, same_bits=same_bits.get(name), ns=samples[name])
+            for name, (form, _) in entries.items()
+        },
+    )
