@@ -8,10 +8,18 @@ endif()
 option(KBENCH_BUILD_TESTS "Build kbench's own tests" OFF)
 
 set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# A project that fetches kbench needs it quick and exact, whatever flags it uses for itself.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-O2 -fno-fast-math)
+  add_link_options(-O2 -fno-fast-math)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+endif()
 
 # Both compilers fuse multiply-add by default, which changes the bits.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -ffp-contract=off -fno-math-errno)
@@ -23,6 +31,7 @@ include(cmake/Embed.cmake)
 
 add_subdirectory(src/kernels)
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(KBENCH_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,27 @@
+# A user's project, for tests/cli/test_install.py.
+cmake_minimum_required(VERSION 3.21)
+project(downstream C)
+enable_testing()
+
+if(KBENCH_SOURCE)
+  include(FetchContent)
+  FetchContent_Declare(kbench SOURCE_DIR ${KBENCH_SOURCE})
+  FetchContent_MakeAvailable(kbench)
+else()
+  find_package(kbench 0.1 REQUIRED)
+endif()
+
+foreach(type shared static)
+  add_executable(uses_${type} main.c)
+  target_link_libraries(uses_${type} PRIVATE kbench::${type})
+  add_test(NAME uses_${type} COMMAND uses_${type})
+endforeach()
+
+add_library(right_shared SHARED negative.c)
+add_library(right_static STATIC negative.c)
+add_library(wrong SHARED negative.c)
+target_compile_definitions(wrong PRIVATE DROPPED=1)
+foreach(library right_shared right_static wrong)
+  target_link_libraries(${library} PRIVATE kbench::headers)
+  kbench_add_test(${library} --quick)
+endforeach()
