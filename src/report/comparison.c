@@ -62,14 +62,20 @@ static struct side side_of(const struct history *history) {
     return side;
 }
 
+static void index_free(struct index *index) {
+    names_free(&index->keys);
+    free(index->results);
+}
+
 static void side_free(struct side *side) {
-    struct index *all[] = {&side->judged,        &side->cases,        &side->impls,
-                           &side->hashes,        &side->exact_hashes, &side->times,
-                           &side->machine_times, &side->features};
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        names_free(&all[i]->keys);
-        free(all[i]->results);
-    }
+    index_free(&side->judged);
+    index_free(&side->cases);
+    index_free(&side->impls);
+    index_free(&side->hashes);
+    index_free(&side->exact_hashes);
+    index_free(&side->times);
+    index_free(&side->machine_times);
+    index_free(&side->features);
 }
 
 static void add_pair(struct pairs *pairs, const struct result *old, const struct result *new) {
@@ -113,10 +119,10 @@ static bool needs_cpu_features(const char *impl) {
     return false;
 }
 
-/* A failure with no output, such as a damaged golden line, has no result once it is mended. */
+/* A fault in a golden file has no result once it is mended. */
 static void find_vanished(struct comparison *comparison, struct side *old, struct side *new,
                           const struct report *facts, const struct result *result) {
-    bool mended = result->status == STATUS_FAILED && !result->hash.hex[0];
+    bool mended = result->status == STATUS_FAILED && strcmp(result->impl, "golden") == 0;
     if (*slot(&old->judged, result->name) != result || *slot(&new->judged, result->name) || mended)
         return;
     if (needs_cpu_features(result->impl) && *slot(&new->cases, result->case_name) &&

@@ -9,7 +9,7 @@ const char *report_architecture(const struct report *report) {
 }
 
 char *report_machine(const struct report *report) {
-    return format_text("%s (%s%s)", report->machine.cpu, report_architecture(report),
+    return format_text("%s, %s%s", report->machine.cpu, report_architecture(report),
                        report->machine.emulated ? ", emulated" : "");
 }
 

@@ -1,7 +1,7 @@
 /* A summary for a pull-request comment or a job summary: the outcome, then a section for each
  * revision on each machine, bad news first. */
-#include "core/error.h"
 #include "core/memory.h"
+#include "core/text.h"
 #include "report/escape.h"
 #include "report/formats.h"
 #include "report/markdown_tables.h"
@@ -54,13 +54,10 @@ static void print_section(FILE *out, const struct history *history, const struct
 /* Prints the revision's section if it fits in `*room` bytes. */
 static bool fit_section(FILE *out, const struct history *history, const struct revision *revision,
                         const struct tally *tally, size_t *room) {
-    AUTO_FREE char *text = NULL;
-    size_t length = 0;
-    FILE *section = open_memstream(&text, &length);
-    if (!section)
-        die("out of memory");
-    print_section(section, history, revision, tally);
-    fclose(section);
+    struct text_stream section;
+    print_section(text_open(&section), history, revision, tally);
+    AUTO_FREE char *text = text_close(&section);
+    size_t length = strlen(text);
     if (length > *room)
         return false;
     *room -= length;

@@ -26,14 +26,15 @@ static int by_value(const void *a, const void *b) {
     return ORDER(*(const double *)a, *(const double *)b);
 }
 
-/* The upper quartile of the moves between neighbours, which a few steps leave alone. */
+/* The upper quartile of the moves between neighbours, which a few steps leave alone. A short
+ * series may look calm by chance, so it gets a margin. */
 static double noise_of(const struct series *series) {
     size_t count = series->count - 1;
     AUTO_FREE double *moves = allocate(count, sizeof *moves);
     for (size_t i = 0; i < count; i++)
         moves[i] = fabs(series->points[i + 1].level - series->points[i].level);
     qsort(moves, count, sizeof *moves, by_value);
-    return moves[3 * count / 4];
+    return moves[3 * count / 4] * (1 + 4 / (double)count);
 }
 
 static double level_of(const struct point *points, size_t count) {
@@ -52,9 +53,13 @@ static bool keep_to_side(const struct point *points, size_t count, double middle
     return strays <= (count == WINDOW);
 }
 
-/* The change of level at `at`, from the `before` points to the `after`; 0 where there is none. */
-static double change_at(const struct point *at, size_t before, size_t after, double least) {
-    if (fabs(at->level - at[-1].level) < least / 4)
+/* The change of level at `at`, from the `before` points to the `after`; 0 where there is none.
+ * Fewer points need a larger change. */
+static double change_at(const struct point *at, size_t before, size_t after, double noise) {
+    double doubt = sqrt((WINDOW / (double)before + WINDOW / (double)after) / 2);
+    double least = fmax(log(least_ratio), least_over_noise * noise * doubt);
+    double jump = fabs(at->level - at[-1].level);
+    if (jump < least / 3)
         return 0;
     double old = level_of(at - before, before);
     double change = level_of(at, after) - old;
@@ -63,18 +68,19 @@ static double change_at(const struct point *at, size_t before, size_t after, dou
         keep_to_side(at - 1, 1, middle, -change) && keep_to_side(at, 1, middle, change);
     bool lasts = keep_to_side(at - before, before, middle, -change) &&
                  keep_to_side(at, after, middle, change);
-    return fabs(change) >= least && crosses_here && lasts ? change : 0;
+    bool sudden = jump >= fabs(change) / 3;
+    return fabs(change) >= least && sudden && crosses_here && lasts ? change : 0;
 }
 
 static void add_steps(struct steps *steps, const struct series *series) {
     if (series->count < 2 * LASTING)
         return;
-    double least = fmax(log(least_ratio), least_over_noise * noise_of(series));
+    double noise = noise_of(series);
     size_t start = 0;
     for (size_t i = LASTING; i + LASTING <= series->count; i++) {
         const struct point *at = &series->points[i];
         double change =
-            change_at(at, MIN(i - start, WINDOW), MIN(series->count - i, WINDOW), least);
+            change_at(at, MIN(i - start, WINDOW), MIN(series->count - i, WINDOW), noise);
         if (change == 0)
             continue;
         APPEND(steps->items, steps->count, (struct step){at->result, at->revision, exp(change)});
@@ -104,7 +110,7 @@ struct steps find_steps(const struct history *history) {
                 continue;
             AUTO_FREE char *key = format_text("%zu %s", revision->machine, result->name);
             size_t number = name_number(&keys, key);
-            if (number == count)
+            if (number >= count)
                 APPEND(all, count, (struct series){0});
             add_point(&all[number], result, r);
         }

@@ -1,21 +1,33 @@
 // What the charts share: colours, marks, and their life cycle.
 "use strict";
 
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+const colour = (name) =>
+  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 // Each implementation has its own shape and dashes as well as its own colour.
 const SHAPES = ["circle", "triangle", "rectRot", "rect", "crossRot", "star", "rectRounded"];
 const DASHES = [[], [], [], [], [8, 3], [2, 2], [8, 3, 2, 3]];
-const implOrder = unique(["avx2", "sse4", "portable", "avx512", "neon", ...allSeries.map((s) => s.impl)])
-  .filter((impl) => impl !== "scalar" && allSeries.some((series) => series.impl === impl));
+const implOrder = unique([
+  "avx2",
+  "sse4",
+  "portable",
+  "avx512",
+  "neon",
+  ...allSeries.map((s) => s.impl),
+]).filter((impl) => impl !== "scalar" && allSeries.some((series) => series.impl === impl));
 
 function lineStyle(impl) {
   const index = implOrder.indexOf(impl) % SHAPES.length;
   const ink = colour(index < 0 ? "muted" : `series-${index}`);
   return {
-    borderColor: ink, backgroundColor: ink, borderWidth: 2, pointBorderWidth: 2,
-    pointStyle: SHAPES[index] ?? "cross", borderDash: DASHES[index] ?? [],
-    pointRadius: index === 0 ? 3.5 : 4.5, pointHoverRadius: 6,
+    borderColor: ink,
+    backgroundColor: ink,
+    borderWidth: 2,
+    pointBorderWidth: 2,
+    pointStyle: SHAPES[index] ?? "cross",
+    borderDash: DASHES[index] ?? [],
+    pointRadius: index === 0 ? 3.5 : 4.5,
+    pointHoverRadius: 6,
   };
 }
 
@@ -36,7 +48,13 @@ function logAxis(title, { min, max }, multiples, label) {
       for (const value of multiples.map((multiple) => multiple * 10 ** power))
         if (value >= min && value <= max) scale.ticks.push({ value });
   };
-  return axis(title, { type: "logarithmic", min, max, afterBuildTicks, ticks: { callback: label } });
+  return axis(title, {
+    type: "logarithmic",
+    min,
+    max,
+    afterBuildTicks,
+    ticks: { callback: label },
+  });
 }
 
 function drawRule({ ctx, chartArea }, x, ink, dashes) {
@@ -66,17 +84,26 @@ const unborn = [];
 // The chart is made by drawCharts(), once its frame is in the page and has a size.
 function chartFrame(kind, description, { data: chartData, options, marks }) {
   const canvas = h("canvas", { role: "img", "aria-label": description });
-  unborn.push(() => new Chart(canvas, {
-    type: "line", data: chartData,
-    plugins: [{ id: "marks", beforeDatasetsDraw: marks }],
-    options: { animation: false, maintainAspectRatio: false, layout: { padding: { top: 20, right: 8 } }, ...options },
-  }));
+  unborn.push(
+    () =>
+      new Chart(canvas, {
+        type: "line",
+        data: chartData,
+        plugins: [{ id: "marks", beforeDatasetsDraw: marks }],
+        options: {
+          animation: false,
+          maintainAspectRatio: false,
+          layout: { padding: { top: 20, right: 8 } },
+          ...options,
+        },
+      }),
+  );
   return h(`div.chart.${kind}`, canvas);
 }
 
 function drawCharts() {
-  Object.values(Chart.instances).forEach((chart) => chart.destroy());
+  for (const chart of Object.values(Chart.instances)) chart.destroy();
   Chart.defaults.color = colour("muted");
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-  unborn.splice(0).forEach((make) => make());
+  for (const make of unborn.splice(0)) make();
 }

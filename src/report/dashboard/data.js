@@ -16,7 +16,10 @@ const revisions = data.revisions.map(({ machine: number, title, reports, rows },
   const repeats = (machine.titles.get(title) ?? 0) + 1;
   machine.titles.set(title, repeats);
   const revision = {
-    order, machine, reports, rows,
+    order,
+    machine,
+    reports,
+    rows,
     title: repeats > 1 ? `${title} #${repeats}` : title,
     facts: reports[0],
     previous: machine.revisions.at(-1),
@@ -32,15 +35,28 @@ const allSteps = data.steps.map(([series, revision, ratio]) => {
 
 function resultOf(row, revision) {
   let column = 1;
-  const next = () => row[column++] ?? 0;
+  const next = () => {
+    const cell = row[column++];
+    return cell === null ? Infinity : (cell ?? 0);
+  };
   const text = () => data.texts[next() - 1] ?? "";
-  const bound = () => (row[column] === null ? (column++, Infinity) : next());
-  const interval = () => ({ median: next(), low: next(), high: bound() });
+  const interval = () => ({ median: next(), low: next(), high: next() });
   return {
-    ...allSeries[row[0]], revision,
-    status: STATUSES[next()], ns: interval(), gbps: next(), ofCeiling: next(), speedup: next(),
-    verdict: VERDICTS[next()], ratio: interval(), checks: next(),
-    relaxed: text(), detail: text(), replay: text(), goldenMismatch: next(), hashChanged: next(),
+    ...allSeries[row[0]],
+    revision,
+    status: STATUSES[next()],
+    ns: interval(),
+    gbps: next(),
+    ofCeiling: next(),
+    speedup: next(),
+    verdict: VERDICTS[next()],
+    ratio: interval(),
+    checks: next(),
+    relaxed: text(),
+    detail: text(),
+    replay: text(),
+    goldenMismatch: next(),
+    hashChanged: next(),
   };
 }
 
@@ -63,11 +79,18 @@ const isWrong = (result) => result.status === "failed" && !isRegression(result);
 const isEmulated = (revision) => revision.facts.machine.emulated;
 
 // A later time for a name replaces an earlier one.
-const timedOnce = (results) => [...new Map(results.filter(isTimed).map((r) => [r.name, r])).values()];
+const timedOnce = (results) => [
+  ...new Map(results.filter(isTimed).map((r) => [r.name, r])).values(),
+];
 
 function fastestOfEachCase(results) {
-  const cases = groupBy(timedOnce(results).filter((r) => !isBase(r)), (r) => r.caseName);
-  return [...cases.values()].map((rivals) => least(rivals, (r) => r.ns.median));
+  const cases = groupBy(
+    timedOnce(results).filter((r) => !isBase(r)),
+    (r) => r.caseName,
+  );
+  // A gate's time has no ceiling beside it, so it stands only where there is no other.
+  const time = (result) => (result.verdict ? Infinity : result.ns.median);
+  return [...cases.values()].map((rivals) => least(rivals, time));
 }
 
 function reasonOf(result) {

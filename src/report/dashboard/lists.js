@@ -16,105 +16,215 @@ function renderFailures(view) {
   const shown = sortedBy(wrong.filter(view.matches), ({ name }) => name !== view.state.pick);
   const draw = (result) => {
     const reason = reasonOf(result);
-    return h("details.failure", { open: shown.indexOf(result) < 2 },
-      h("summary", code(result.name), h("span.muted", reason.split("\n")[0]), h("small", origin(view, result))),
-      h("pre", reason), result.replay && replayBox(result.replay));
+    return h(
+      "details.failure",
+      { open: shown.indexOf(result) < 2 },
+      h(
+        "summary",
+        code(result.name),
+        h("span.muted", reason.split("\n")[0]),
+        h("small", origin(view, result)),
+      ),
+      h("pre", reason),
+      result.replay && replayBox(result.replay),
+    );
   };
   const list = h("div");
-  return fill("failures", heading("Failures"), list, paged(list, shown, draw, 10),
-    shown.length < wrong.length && note(`The filters hide ${plural(wrong.length - shown.length, "failure")}.`));
+  return fill(
+    "failures",
+    heading("Failures"),
+    list,
+    paged(list, shown, draw, 10),
+    shown.length < wrong.length &&
+      note(`The filters hide ${plural(wrong.length - shown.length, "failure")}.`),
+  );
 }
 
 // The interval on a log scale, with no change in the middle.
 function intervalBar({ verdict, ratio }, reach) {
   const at = (value) => Math.max(0, Math.min(100, 50 + (48 * Math.log(value)) / reach));
-  return h(`span.interval.${BADGES[verdict][0]}`,
+  return h(
+    `span.interval.${BADGES[verdict][0]}`,
     h("span", { style: `left:${at(ratio.low)}%;right:${100 - at(ratio.high)}%` }),
-    h("i", { style: `left:${at(ratio.median)}%` }));
+    h("i", { style: `left:${at(ratio.median)}%` }),
+  );
 }
 
 function renderGate(view) {
   const judged = byUrgency(view.everywhere.filter((r) => r.verdict && view.matches(r)));
   if (!judged.length) return fill("gate");
   const key = ({ revision, caseName }) => `${revision.order} ${caseName}`;
-  const bases = new Map(view.everywhere.filter((r) => isBase(r) && isTimed(r)).map((r) => [key(r), r]));
+  const bases = new Map(
+    view.everywhere.filter((r) => isBase(r) && isTimed(r)).map((r) => [key(r), r]),
+  );
   const has = ({ ratio }) => ratio.median;
-  const reach = judged.filter(has).reduce((most, r) => Math.max(most, 1.2 * Math.abs(Math.log(r.ratio.median))), 0.1);
+  const reach = judged
+    .filter(has)
+    .reduce((most, r) => Math.max(most, 1.2 * Math.abs(Math.log(r.ratio.median))), 0.1);
   const moved = judged.filter(({ verdict }) => verdict !== "unchanged").length;
-  return fill("gate", heading("Gate: the head's time against the base's"), table([
-    { title: "Case", cell: (r) => [resultLink(r, r.caseName), h("small", origin(view, r))] },
-    { title: "Verdict", cell: (r) => badge(r.verdict) },
-    { title: "Change", kind: "number", has, cell: (r) => h("b", change(r.ratio.median)) },
-    { title: "◂ faster · slower ▸", kind: "plot", has, cell: (r) => intervalBar(r, reach) },
-    { title: "Interval", kind: "number", has, cell: (r) => `${change(r.ratio.low)} to ${change(r.ratio.high)}` },
-    { title: "Base", kind: "number", has: (r) => bases.has(key(r)), cell: (r) => duration(bases.get(key(r)).ns.median) },
-    { title: "Head", kind: "number", has: isTimed, cell: (r) => duration(r.ns.median) },
-  ], judged, Math.min(moved + 4, 30)));
+  return fill(
+    "gate",
+    heading("Gate: the head's time against the base's"),
+    table(
+      [
+        { title: "Case", cell: (r) => [resultLink(r, r.caseName), h("small", origin(view, r))] },
+        { title: "Verdict", cell: (r) => badge(r.verdict) },
+        { title: "Change", kind: "number", has, cell: (r) => h("b", change(r.ratio.median)) },
+        { title: "◂ faster · slower ▸", kind: "plot", has, cell: (r) => intervalBar(r, reach) },
+        {
+          title: "Interval",
+          kind: "number",
+          has,
+          cell: (r) => `${change(r.ratio.low)} to ${change(r.ratio.high)}`,
+        },
+        {
+          title: "Base",
+          kind: "number",
+          has: (r) => bases.has(key(r)),
+          cell: (r) => duration(bases.get(key(r)).ns.median),
+        },
+        { title: "Head", kind: "number", has: isTimed, cell: (r) => duration(r.ns.median) },
+      ],
+      judged,
+      Math.min(moved + 4, 30),
+    ),
+  );
 }
 
 function renderSteps(view) {
-  fill("steps", view.steps.length && [
-    heading("Lasting steps"),
-    table([
-      { title: "Result", cell: (step) => stepLink(view, step) },
-      { title: "Change in time", cell: (step) => ratioBadge(step.ratio) },
-      { title: "Last before", cell: ({ revision }) => revision.previous.title },
-      { title: "First after", cell: ({ revision }) => revision.title },
-    ], view.steps, 10),
-    note("A step is a move of 5% or more, well clear of that result's own noise, that held for at least three runs."),
-  ]);
+  fill(
+    "steps",
+    view.steps.length && [
+      heading("Lasting steps"),
+      table(
+        [
+          { title: "Result", cell: (step) => stepLink(step) },
+          { title: "Change in time", cell: (step) => ratioBadge(step.ratio) },
+          { title: "Last before", cell: ({ revision }) => revision.previous.title },
+          { title: "First after", cell: ({ revision }) => revision.title },
+        ],
+        view.steps,
+        10,
+      ),
+      note(
+        "A step is a move of 5% or more, well clear of that result's own noise, that held for at least three runs.",
+      ),
+    ],
+  );
 }
 
 function renderLeniency({ results }) {
-  const excuses = (kind, own, why) => [...groupBy(own, why)].map(([text, group]) => ({ kind, text, group }));
+  const excuses = (kind, own, why) =>
+    [...groupBy(own, why)].map(([text, group]) => ({ kind, text, group }));
   const rows = [
-    ...excuses("relaxed", results.filter((r) => r.relaxed), (r) => r.relaxed),
-    ...excuses("skipped", results.filter((r) => r.status === "skipped"), reasonOf),
+    ...excuses(
+      "relaxed",
+      results.filter((r) => r.relaxed),
+      (r) => r.relaxed,
+    ),
+    ...excuses(
+      "skipped",
+      results.filter((r) => r.status === "skipped"),
+      reasonOf,
+    ),
   ];
-  fill("leniency", rows.length && [
-    heading("Not held to the full check"),
-    table([
-      { title: "How", cell: ({ kind }) => badge("skipped", kind) },
-      { title: "What", cell: ({ text }) => text },
-      { title: "Results", kind: "number", cell: ({ group }) => counted(group.length) },
-      { title: "Such as", cell: ({ group }) => code(group[0].name) },
-    ], rows, 10),
-  ]);
+  fill(
+    "leniency",
+    rows.length && [
+      heading("Not held to the full check"),
+      table(
+        [
+          { title: "How", cell: ({ kind }) => badge("skipped", kind) },
+          { title: "What", cell: ({ text }) => text },
+          { title: "Results", kind: "number", cell: ({ group }) => counted(group.length) },
+          { title: "Such as", cell: ({ group }) => code(group[0].name) },
+        ],
+        rows,
+        10,
+      ),
+    ],
+  );
 }
 
 const RESULT_COLUMNS = [
   { id: "name", title: "Result", cell: (r) => (isTimed(r) ? resultLink(r) : code(r.name)) },
-  { id: "status", title: "Status", value: (r) => ({ failed: 1, skipped: 2, ok: 3 })[r.status],
-    cell: (r) => [badge(r.verdict || r.status), r.relaxed && h("small", `relaxed: ${r.relaxed}`)] },
-  { id: "time", title: "Time", kind: "number", value: (r) => r.ns.median, cell: (r) => duration(r.ns.median) },
-  { id: "interval", title: "95% interval", kind: "number", value: (r) => isTimed(r) && r.ns.high / r.ns.low,
-    cell: ({ ns }) => h("span.muted", `${change(ns.low / ns.median)} ${change(ns.high / ns.median)}`) },
+  {
+    id: "status",
+    title: "Status",
+    value: (r) => ({ failed: 1, skipped: 2, ok: 3 })[r.status],
+    cell: (r) => [badge(r.verdict || r.status), r.relaxed && h("small", `relaxed: ${r.relaxed}`)],
+  },
+  {
+    id: "time",
+    title: "Time",
+    kind: "number",
+    value: (r) => r.ns.median,
+    cell: (r) => duration(r.ns.median),
+  },
+  {
+    id: "interval",
+    title: "95% interval",
+    kind: "number",
+    value: (r) => isTimed(r) && r.ns.high / r.ns.low,
+    cell: ({ ns }) =>
+      h("span.muted", `${change(ns.low / ns.median)} ${change(ns.high / ns.median)}`),
+  },
   { id: "gbps", title: "GB/s", kind: "number", value: (r) => r.gbps, cell: (r) => figure(r.gbps) },
-  { id: "speedup", title: "Over scalar", kind: "number", value: (r) => r.speedup, cell: (r) => times(r.speedup) },
-  { id: "ceiling", title: "Of ceiling", kind: "number", value: (r) => r.ofCeiling,
-    cell: (r) => h("span.value", meter(r.ofCeiling), h("b", percent(r.ofCeiling))) },
-  { id: "checks", title: "Calls checked", kind: "number", value: (r) => r.checks, cell: (r) => counted(r.checks) },
+  {
+    id: "speedup",
+    title: "Over scalar",
+    kind: "number",
+    value: (r) => r.speedup,
+    cell: (r) => times(r.speedup),
+  },
+  {
+    id: "ceiling",
+    title: "Of ceiling",
+    kind: "number",
+    value: (r) => r.ofCeiling,
+    cell: (r) => h("span.value", meter(r.ofCeiling), h("b", percent(r.ofCeiling))),
+  },
+  {
+    id: "checks",
+    title: "Calls checked",
+    kind: "number",
+    value: (r) => r.checks,
+    cell: (r) => counted(r.checks),
+  },
 ];
 
 function renderResults({ state, results, revision }) {
-  const sort = state.sort ?? "status", descending = sort.startsWith("-");
+  const sort = state.sort ?? "status",
+    descending = sort.startsWith("-");
   const by = RESULT_COLUMNS.find(({ id }) => id === sort.replace("-", "")) ?? RESULT_COLUMNS[1];
-  const order = by.value ? (a, b) => by.value(a) - by.value(b) : (a, b) => naturalOrder(a.name, b.name);
+  const order = by.value
+    ? (a, b) => by.value(a) - by.value(b)
+    : (a, b) => naturalOrder(a.name, b.name);
   const blank = (result) => Boolean(by.value) && !by.value(result);
-  const sorted = [...results].sort((a, b) => blank(a) - blank(b) || (descending ? order(b, a) : order(a, b)));
+  const sorted = [...results].sort(
+    (a, b) => blank(a) - blank(b) || (descending ? order(b, a) : order(a, b)),
+  );
   const arrow = descending ? " ↓" : " ↑";
   const columns = RESULT_COLUMNS.map((column) => ({
-    ...column, has: column.value,
-    title: link(column.title + (column === by ? arrow : ""), { sort: (column === by && !descending ? "-" : "") + column.id }),
+    ...column,
+    has: column.value,
+    title: link(column.title + (column === by ? arrow : ""), {
+      sort: (column === by && !descending ? "-" : "") + column.id,
+    }),
   }));
-  fill("results", heading(["All results", results.some(isTimed) && emulationMark(revision)]),
-    results.length ? table(columns, sorted, 15) : note("No result matches."));
+  fill(
+    "results",
+    heading(["All results", results.some(isTimed) && emulationMark(revision)]),
+    results.length ? table(columns, sorted, 15) : note("No result matches."),
+  );
 }
 
 function renderSources({ revision }) {
   const { machine, run } = revision.facts;
   const caches = Object.entries(machine.caches).filter(([, size]) => size);
-  const builds = revision.reports.map(({ build }) => `kbench ${build.version}, ${build.compiler} ${build.flags}`);
+  const builds = revision.reports.map(
+    ({ build }) => `kbench ${build.version}, ${build.compiler} ${build.flags}`,
+  );
   const facts = [
     ["Machine", `${machine.cpu}, ${plural(machine.cores, "core")}, ${machine.os}`],
     ["Features", machine.features],
@@ -124,6 +234,12 @@ function renderSources({ revision }) {
     ...unique(builds).map((build) => ["Build", build]),
     ...revision.reports.map((report) => [report.run.date, h("code", report.run.command)]),
   ];
-  fill("sources", heading("About this run"),
-    h("dl", facts.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)])));
+  fill(
+    "sources",
+    heading("About this run"),
+    h(
+      "dl",
+      facts.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
+    ),
+  );
 }

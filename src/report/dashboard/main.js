@@ -3,16 +3,24 @@
 
 function renderPlace({ revision }) {
   const marked = (own, text) => (own.failures ? `✕ ${text}` : text);
-  const machineOptions = machines.map(({ name, revisions: own }) => [name, marked(own.at(-1), name)]);
+  const machineOptions = machines.map(({ name, revisions: own }) => [
+    name,
+    marked(own.at(-1), name),
+  ]);
   const own = revision.machine.revisions;
   const runOptions = own.map((r) => [r.title, marked(r, r.title)]).reverse();
   const openRun = (title) => go(placeOf(own.find((r) => r.title === title)));
-  fill("where",
+  fill(
+    "where",
     machines.length > 1
-      ? choice("Machine", machineOptions, revision.machine.name, (machine) => go({ machine, run: "" }))
+      ? choice("Machine", machineOptions, revision.machine.name, (machine) =>
+          go({ machine, run: "" }),
+        )
       : h("span", revision.machine.name),
     own.length > 1 ? choice("Run", runOptions, revision.title, openRun) : h("b", revision.title),
-    revision.title !== revision.facts.run.date && h("span.muted", revision.facts.run.date.slice(0, 10)));
+    revision.title !== revision.facts.run.date &&
+      h("span.muted", revision.facts.run.date.slice(0, 10)),
+  );
   document.title = `kbench: ${marked(revision, revision.title)}`;
   document.getElementById("emulated").hidden = !isEmulated(revision);
 }
@@ -23,10 +31,12 @@ function renderFilters({ state, revision, results, everywhere, filtered }) {
     const options = [["", `All ${label.toLowerCase()}`], ...values.sort(order).map((v) => [v, v])];
     return choice(label, options, state[key] ?? "", (value) => go({ [key]: value }));
   };
-  fill("choices",
+  fill(
+    "choices",
     filter("op", "Ops", naturalOrder),
     filter("dtype", "Dtypes", dtypeOrder),
-    filter("impl", "Implementations", naturalOrder));
+    filter("impl", "Implementations", naturalOrder),
+  );
   const search = document.getElementById("search");
   if (search.value !== (state.q ?? "")) search.value = state.q ?? "";
   document.getElementById("clear").hidden = !filtered;
@@ -35,22 +45,35 @@ function renderFilters({ state, revision, results, everywhere, filtered }) {
 }
 
 const PARTS = [
-  renderPlace, renderHealth, renderChanges, renderHeadroom, renderFilters, renderFailures,
-  renderGate, renderThroughput, renderHistory, renderHeatmap, renderSteps, renderLeniency,
-  renderResults, renderSources,
+  renderPlace,
+  renderHealth,
+  renderChanges,
+  renderHeadroom,
+  renderFilters,
+  renderFailures,
+  renderGate,
+  renderThroughput,
+  renderHistory,
+  renderHeatmap,
+  renderSteps,
+  renderLeniency,
+  renderResults,
+  renderSources,
 ];
 
 function render() {
   const focused = document.activeElement?.id;
   const view = currentView();
-  PARTS.forEach((part) => part(view));
+  for (const part of PARTS) part(view);
   drawCharts();
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
 document.getElementById("filters").onsubmit = (event) => event.preventDefault();
-document.getElementById("search").oninput = ({ target }) => go({ q: target.value }, { replace: true });
-document.getElementById("clear").onclick = () => go(Object.fromEntries(FILTERS.map((key) => [key, ""])));
+document.getElementById("search").oninput = ({ target }) =>
+  go({ q: target.value }, { replace: true });
+document.getElementById("clear").onclick = () =>
+  go(Object.fromEntries(FILTERS.map((key) => [key, ""])));
 addEventListener("popstate", render);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", render);
 render();

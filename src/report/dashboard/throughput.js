@@ -26,13 +26,26 @@ const markBands = (bands) => (chart) => {
 };
 
 function ceilingLine(results) {
-  const sizes = groupBy(results.filter((result) => result.ofCeiling), (result) => result.n);
+  const sizes = groupBy(
+    results.filter((result) => result.ofCeiling),
+    (result) => result.n,
+  );
   const ink = colour("text");
-  return sizes.size && {
-    label: "ceiling", borderColor: ink, backgroundColor: ink, borderWidth: 1.5, borderDash: [6, 4],
-    pointStyle: "line", pointRadius: 6,
-    data: [...sizes].map(([x, own]) => ({ x, y: geometricMean(own.map((r) => r.gbps / r.ofCeiling)) })),
-  };
+  return (
+    sizes.size && {
+      label: "ceiling",
+      borderColor: ink,
+      backgroundColor: ink,
+      borderWidth: 1.5,
+      borderDash: [6, 4],
+      pointStyle: "line",
+      pointRadius: 6,
+      data: [...sizes].map(([x, own]) => ({
+        x,
+        y: geometricMean(own.map((r) => r.gbps / r.ofCeiling)),
+      })),
+    }
+  );
 }
 
 function throughputLabel({ dataset, raw: { y, result } }) {
@@ -44,7 +57,8 @@ function throughputLabel({ dataset, raw: { y, result } }) {
 
 function throughputChart(results, revision) {
   const lines = [...groupBy(results, (result) => result.impl)].map(([impl, own]) => ({
-    label: impl, ...lineStyle(impl),
+    label: impl,
+    ...lineStyle(impl),
     data: own.map((result) => ({ x: result.n, y: result.gbps, result })),
   }));
   const datasets = present([lines, ceilingLine(results)]);
@@ -69,7 +83,7 @@ function throughputChart(results, revision) {
         y: logAxis("GB/s, read plus written", range("y", 1.5), [1, 2, 5], brief),
       },
       plugins: {
-        legend: { position: "bottom", labels: { usePointStyle: true, boxWidth: 8 } },
+        legend: { position: "bottom", labels: { usePointStyle: true, boxHeight: 6, padding: 16 } },
         tooltip: { usePointStyle: true, callbacks: { title, label: throughputLabel } },
       },
     },
@@ -83,9 +97,18 @@ function renderThroughput({ picked, results, fastest, revision }) {
   const families = groupBy(fastest.filter(plottable), (result) => result.family);
   const options = [...families.keys()].sort(naturalOrder).map((family) => [family, family]);
   const nearest = (family) => least(families.get(family), (r) => Math.abs(r.n - picked.n));
-  return fill("throughput",
-    heading(["Throughput by size", emulationMark(revision)],
-      choice("Kernel and layout", options, picked.family, (family) => go({ pick: nearest(family).name }))),
-    throughputChart(sortedBy(own, (result) => result.n), revision),
-    note("The ceiling moves the same bytes and computes nothing. Dotted lines: where those bytes fill each cache."));
+  return fill(
+    "throughput",
+    heading(
+      ["Throughput by size", emulationMark(revision)],
+      choice("Kernel and layout", options, picked.family, (family) =>
+        go({ pick: nearest(family).name }),
+      ),
+    ),
+    throughputChart(
+      sortedBy(own, (result) => result.n),
+      revision,
+    ),
+    note("The ceiling only moves the same bytes. They fill a cache at each dotted line."),
+  );
 }

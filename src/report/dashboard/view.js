@@ -51,7 +51,9 @@ function pickedResult({ state, results, fastest, steps }) {
     timed.find(({ name }) => name === series?.name) ??
     fastest.find(({ caseName }) => caseName === series?.caseName);
   return (
-    ofCase(named) ?? timed.find(isRegression) ?? ofCase(steps[0]) ??
+    ofCase(named) ??
+    timed.find(isRegression) ??
+    ofCase(steps[0]) ??
     least(fastest, (result) => result.ofCeiling || Infinity)
   );
 }
@@ -67,7 +69,12 @@ function currentView() {
     .filter((step) => step.revision.order <= revision.order)
     .sort((a, b) => b.revision.order - a.revision.order || b.ratio - a.ratio);
   const view = {
-    state, revision, matches, results, steps, scope,
+    state,
+    revision,
+    matches,
+    results,
+    steps,
+    scope,
     everywhere: scope.flatMap(resultsOf), // unfiltered, on all machines
     fastest: fastestOfEachCase(results),
     filtered: FILTERS.some((key) => state[key]),

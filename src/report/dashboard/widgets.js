@@ -24,7 +24,8 @@ function fill(id, ...children) {
   section.hidden = !section.firstChild;
 }
 
-const heading = (title, ...controls) => h("div.heading", h("h2", title), h("div.controls", controls));
+const heading = (title, ...controls) =>
+  h("div.heading", h("h2", title), h("div.controls", controls));
 const note = (...text) => h("p.muted", text);
 
 function link(text, changes, reveal) {
@@ -37,7 +38,11 @@ function link(text, changes, reveal) {
 }
 
 // Long names break after a slash.
-const code = (name) => h("code", name.split(/(?<=\/)/).map((part) => [part, h("wbr")]));
+const code = (name) =>
+  h(
+    "code",
+    name.split(/(?<=\/)/).map((part) => [part, h("wbr")]),
+  );
 
 function resultLink(result, text = result.name, reveal = "throughput") {
   return link(code(text), { ...placeOf(result.revision), pick: result.name }, reveal);
@@ -46,17 +51,25 @@ function resultLink(result, text = result.name, reveal = "throughput") {
 // `options` are [value, text] pairs.
 function choice(label, options, chosen, choose) {
   const id = `choose-${label.toLowerCase().replaceAll(" ", "-")}`;
-  const items = options.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
+  const items = options.map(([value, text]) =>
+    h("option", { value, selected: value === chosen }, text),
+  );
   const onchange = (event) => choose(event.target.value);
   return h("select", { id, "aria-label": label, title: label, onchange }, items);
 }
 
 // Each state has a sign and a word, so that colour is never needed.
 const BADGES = {
-  ok: ["good", "✓"], failed: ["bad", "✕"], skipped: ["plain", "–"], faster: ["good", "▼"],
-  slower: ["bad", "▲"], unchanged: ["plain", "="], "could not tell": ["unsure", "?"],
+  ok: ["good", "✓"],
+  failed: ["bad", "✕"],
+  skipped: ["plain", "–"],
+  faster: ["good", "▼"],
+  slower: ["bad", "▲"],
+  unchanged: ["plain", "="],
+  "could not tell": ["unsure", "?"],
 };
-const badge = (state, text = state) => h(`span.badge.${BADGES[state][0]}`, `${BADGES[state][1]} ${text}`);
+const badge = (state, text = state) =>
+  h(`span.badge.${BADGES[state][0]}`, `${BADGES[state][1]} ${text}`);
 const ratioBadge = (ratio) => badge(ratio > 1 ? "slower" : "faster", change(ratio));
 
 function meter(share) {
