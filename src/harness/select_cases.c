@@ -62,7 +62,7 @@ static bool expand(struct builder *builder, struct test_case c, int parameter, b
     const struct words *values =
         named ? &selection->parameters[parameter] : &builder->values[parameter];
     if (values->count == 0 || !case_takes(c.op, parameter_names[parameter].key))
-        return (named && !selection->ops_named) || expand(builder, c, parameter + 1, plainest);
+        return expand(builder, c, parameter + 1, plainest);
     for (size_t i = 0; i < values->count; i++) {
         struct test_case next = c;
         if (set_parameter(&next, parameter, values->items[i]) &&
@@ -103,7 +103,21 @@ static unsigned dtypes_to_run(const struct builder *builder, const struct op *op
     return preferred ? preferred : offered;
 }
 
+/* Without --op, --count means repeat and --stride means the others. */
+static bool is_implied(const struct selection *selection, const struct op *op) {
+    bool narrowed = false;
+    for (int parameter = 0; parameter < BY_OFFSET; parameter++) {
+        if (selection->parameters[parameter].count &&
+            case_takes(op, parameter_names[parameter].key))
+            return true;
+        narrowed |= selection->parameters[parameter].count > 0;
+    }
+    return !narrowed;
+}
+
 static bool add_spread(struct builder *builder, const struct op *op) {
+    if (!builder->selection->ops_named && !is_implied(builder->selection, op))
+        return true;
     unsigned set = dtypes_to_run(builder, op);
     size_t tried = builder->tried;
     set_failure("no selected implementation has a kernel for %s", op->name);

@@ -10,8 +10,8 @@ enum parameter {
     BY_OUTER,
     BY_STRIDE,
     BY_OUT_STRIDE,
-    BY_OFFSET,
     BY_IN_PLACE,
+    BY_OFFSET, /* from here on, every op takes them */
     BY_DATA,
     BY_SIZE,
     PARAMETER_COUNT

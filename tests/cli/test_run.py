@@ -57,6 +57,10 @@ def test_colour_on_a_terminal(kbench, no_color, colored):
             "add/f32/n:8/stride:3 add/f32/n:8/stride:2:1 add/f32/n:8/stride:0:-1",
         ),
         ("--op sqrt,add --dtype f16,u8 --size 8 --stride 1", "sqrt/f16/n:8 add/f16/n:8 add/u8/n:8"),
+        (
+            "--dtype c64 --size 6 --stride 2 --count 3",
+            "repeat/c64/n:6/count:3 nan_to_num/c64/n:6/stride:2",
+        ),
         ("--size 24 --chunk 12 --count 2", "repeat/u8/n:24/chunk:12/count:2"),
         ("--case sqrt/f64/n:3/data:special --seed 010", "sqrt/f64/n:3/data:special/seed:10"),
         ("--case SQRT/f16/*counting", "sqrt/f16/n:65536/data:counting"),
