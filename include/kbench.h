@@ -34,6 +34,7 @@ typedef void kbench_kernel(char **args, const ptrdiff_t *dims, const ptrdiff_t *
     X(sqrt,       UNARY,      FLOATS,  "")              \
     X(negative,   UNARY,      NUMBERS, "neg")           \
     X(abs,        UNARY,      NUMBERS, "absolute fabs") \
+    X(sign,       UNARY,      NUMBERS, "")              \
     X(square,     UNARY,      NUMBERS, "")              \
     X(floor,      UNARY,      FLOATS,  "")              \
     X(ceil,       UNARY,      FLOATS,  "")              \

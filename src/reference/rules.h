@@ -3,12 +3,22 @@
 
 #include "reference/element.h"
 
+RULE bits one(type t) {
+    return !is_float(t) ? 1 : t->size == 8 ? from_double(t, 1) : from_float(t, 1);
+}
+
 RULE bits rule_negative(type t, bits x) {
     return is_float(t) ? x ^ sign_bit(t) : wrapped(t, -x);
 }
 
 RULE bits rule_abs(type t, bits x) {
     return t->kind != 'u' && (x & sign_bit(t)) ? rule_negative(t, x) : x;
+}
+
+RULE bits rule_sign(type t, bits x) {
+    if (bits_are_nan(t, x))
+        return x;
+    return is_less(t, 0, x) ? one(t) : is_less(t, x, 0) ? rule_negative(t, one(t)) : 0;
 }
 
 RULE bits rule_add(type t, bits a, bits b) {
@@ -32,7 +42,7 @@ RULE bits rule_square(type t, bits x) {
 }
 
 RULE bits rule_reciprocal(type t, bits x) {
-    return rule_divide(t, t->size == 8 ? from_double(t, 1) : from_float(t, 1), x);
+    return rule_divide(t, one(t), x);
 }
 
 RULE bits rule_sqrt(type t, bits x) {

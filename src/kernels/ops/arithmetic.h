@@ -12,6 +12,12 @@ INLINE vec op_abs(vec x) {
     return (vec)((uvec)x & (uvec)constant(SIGN_BIT - 1));
 }
 
+INLINE vec op_sign(vec x) {
+    const ulane one = INFINITY_BITS >> 1 & INFINITY_BITS;
+    ivec unit = (ivec)(((uvec)x & SIGN_BIT) | one);
+    return blend(is_nan(x), x, (vec)clear(unit, magnitude(x) == 0));
+}
+
 /* Each defines op_<name> by an expression in reals. op_<name>_one_nan is a cheaper form for
  * operands that cannot be two different NaNs, as in x * x or x * 2. */
 #define REAL_UNARY(name, expression)                                                               \
@@ -60,6 +66,10 @@ INLINE vec op_negative(vec x) {
 
 INLINE vec op_abs(vec x) {
     return LANE_IS_UNSIGNED ? x : greater_of(x, op_negative(x));
+}
+
+INLINE vec op_sign(vec x) {
+    return lesser_of(LANE_IS_UNSIGNED ? x : greater_of(x, splat((ulane)-1)), splat(1));
 }
 
 INLINE vec op_add(vec a, vec b) {
