@@ -9,7 +9,7 @@
 #include "core/text.h"
 
 #define KERNEL_PARAMETERS "char **args, const ptrdiff_t *dims, const ptrdiff_t *steps"
-#define LOOP_PARAMETERS "char **args, const ptrdiff_t *dims, const struct picker *pickers"
+#define LOOP_PARAMETERS "char **args, const ptrdiff_t *dims"
 
 extern const struct embedded_file embedded_headers[];
 
@@ -33,7 +33,7 @@ char *emit_prelude(const struct recipe *recipe) {
     AUTO_FREE char *pasted = NULL;
     struct text_stream text;
     fprintf(text_open(&text), "#define VEC_DTYPE %s\n\n", program.dtype->name);
-    paste_header(text.stream, "codegen/runtime.h", &pasted);
+    paste_header(text.stream, "codegen/runtime/reduce.h", &pasted);
     ir_free(&program);
     return text_close(&text);
 }
@@ -47,11 +47,7 @@ char *emit_flags(const struct recipe *recipe, const struct variant *variant) {
 }
 
 static void open_kernel(FILE *stream, const char *name) {
-    fprintf(stream, "void kbench_%s(" KERNEL_PARAMETERS ", void *data) {\n", name);
-}
-
-static void close_kernel(FILE *stream, const char *name) {
-    fprintf(stream, "        %s_slow(args, dims, steps);\n}\n", name);
+    fprintf(stream, "void kbench_%s(" KERNEL_PARAMETERS ", void *data) {\n    (void)data;\n", name);
 }
 
 static void emit_repeat(FILE *stream, const struct recipe *recipe, const struct program *fast,
@@ -68,51 +64,85 @@ static void emit_repeat(FILE *stream, const struct recipe *recipe, const struct 
     fputs("}\n\n", stream);
     open_kernel(stream, name);
     fputs("    if (dims[0] == 0 || dims[2] == 0 || dims[3] == 0)\n        return;\n", stream);
-    fprintf(stream, "    bool suited = dims[2] == %" PRId64, recipe->chunk);
+    fprintf(stream, "    if (dims[2] == %" PRId64, recipe->chunk);
     if (recipe->count != NOT_FIXED)
         fprintf(stream, " && steps[1] == 0 && UNALIGNED(int64_t, args[1]) == %" PRId64,
                 recipe->count);
     if (fast->one_lane)
-        fprintf(stream, ";\n    if (suited)\n        %s_loop(args, dims, steps);\n    else\n",
-                name);
+        fprintf(stream, ")\n        %s_loop(args, dims, steps);\n", name);
     else
-        fprintf(stream, ";\n    if (!suited || !fast_spread(%s_loop, %" PRId64 ", args, dims))\n",
+        fprintf(stream,
+                " &&\n        dims[0] * dims[1] >= LANES)\n"
+                "        fast_spread(%s_loop, %" PRId64 ", args, dims[0] * dims[1]);\n",
                 name, recipe->count);
-    close_kernel(stream, name);
+    fprintf(stream, "    else\n        %s_slow(args, dims, steps);\n}\n", name);
 }
 
-/* Makes a last input of the bits that tell which of the others are scalars. */
-static void emit_scalar_bits(FILE *stream, int inputs) {
-    fprintf(stream,
-            "    ulane scalars = 0;\n"
-            "    char *all_args[%1$d + 2] = {[%1$d] = (char *)&scalars, args[%1$d]};\n"
-            "    ptrdiff_t all_steps[%1$d + 2] = {[%1$d] = 0, steps[%1$d]};\n"
-            "    for (int k = 0; k < %1$d; k++) {\n"
-            "        all_args[k] = args[k], all_steps[k] = steps[k];\n"
-            "        scalars |= (ulane)((steps[k] == 0) << k);\n"
-            "    }\n"
-            "    args = all_args, steps = all_steps;\n",
-            inputs);
+static const char *driver_name(const struct op *op) {
+    return op->reduction ? op->reduction->name : "map";
 }
 
 static void emit_slow_path(FILE *stream, const struct recipe *recipe, const char *name) {
     const struct op *op = recipe->op;
     struct program program = recipe_lower(recipe, false);
-    bool asks = formula_asks_for_scalars(&program);
-    fprintf(stream, "/* Any layout. */\n%s vec %s_slow_formula(const vec *in) {\n",
-            op->reduction ? "OUTLINE" : "INLINE", name);
+    fprintf(stream, "/* Any layout, an element at a time. */\n");
+    fprintf(stream, "%s vec %s_element(char **args, const ptrdiff_t *steps, ptrdiff_t i) {\n",
+            op->reduction == OP(sum) ? "OUTLINE" : "INLINE", name);
     emit_formula(stream, &program);
     ir_free(&program);
     fprintf(stream, "}\n\nOUTLINE void %s_slow(" KERNEL_PARAMETERS ") {\n", name);
-    if (asks)
-        emit_scalar_bits(stream, op->inputs);
-    fprintf(stream, "    const struct plan plan = {.op = %s_slow_formula, .inputs = %d};\n", name,
-            op->inputs + asks);
-    if (op->reduction)
-        fprintf(stream, "    reduce_%s(plan, LAYOUT_ANY, ", op->reduction->name);
-    else
-        fputs("    map_singly(plan, ", stream);
-    fputs("args, dims[0], steps);\n}\n\n", stream);
+    fprintf(stream, "    slow_%s(%s_element, args, dims[0], steps, %d);\n}\n\n", driver_name(op),
+            name, op->inputs);
+}
+
+/* Gives a bit for each scalar that must not be a NaN. */
+static unsigned emit_fast_functions(FILE *stream, const struct recipe *recipe,
+                                    const struct program *fast, const char *name) {
+    struct program plain = recipe_lower(recipe, true);
+    fprintf(stream, "/* The fast path's layout. */\nINLINE vec %s_formula(const vec *in) {\n",
+            name);
+    unsigned never_nan = emit_formula(stream, &plain);
+    ir_free(&plain);
+    fputs("}\n\n", stream);
+    if (recipe_sums_in_order(recipe))
+        return never_nan;
+    fprintf(stream, "INLINE vec %s_at(char **args, ptrdiff_t i) {\n    const vec in[] = {\n", name);
+    for (int k = 0; k < recipe->op->inputs; k++) {
+        AUTO_FREE char *address = format_text("args[%d] + i * %td", k, recipe->steps[k]);
+        fputs("        ", stream);
+        emit_load(stream, fast, k, address);
+        fputs(",\n", stream);
+    }
+    fprintf(stream, "    };\n    return %s_formula(in);\n}\n\n", name);
+    fprintf(stream, "INLINE void %s_loop(" LOOP_PARAMETERS ") {\n", name);
+    emit_loops(stream, fast, recipe->streaming);
+    fputs("}\n\n", stream);
+    return never_nan;
+}
+
+static void emit_condition(FILE *stream, const struct recipe *recipe, unsigned never_nan) {
+    const struct op *op = recipe->op;
+    fputs("    if (LIKELY(dims[0] >= LANES", stream);
+    for (int k = 0; k < op->inputs + !op->reduction; k++) {
+        fprintf(stream, " &&\n               steps[%d] == %td", k, recipe->steps[k]);
+        if (never_nan >> k & 1)
+            fprintf(stream, " && !any(is_nan(load_splat(args[%d])))", k);
+    }
+    if (recipe->streaming)
+        fprintf(stream, " && (uintptr_t)args[%d] %% LANE_BYTES == 0", op->inputs);
+    fputs("))\n", stream);
+}
+
+/* The drivers' name for it: the step in elements that all the arrays share, or LAYOUT_ANY. */
+static ptrdiff_t layout_of(const struct recipe *recipe) {
+    ptrdiff_t shared = 0;
+    for (int k = 0; k < recipe->op->inputs; k++) {
+        ptrdiff_t step = recipe->steps[k];
+        if (step % recipe->dtype->size || (step && shared && step != shared))
+            return 0;
+        shared = step ? step : shared;
+    }
+    return shared / recipe->dtype->size;
 }
 
 static void emit_expression(FILE *stream, const struct recipe *recipe, const struct program *fast,
@@ -120,30 +150,27 @@ static void emit_expression(FILE *stream, const struct recipe *recipe, const str
     const struct op *op = recipe->op;
     bool in_order = recipe_sums_in_order(recipe);
     emit_slow_path(stream, recipe, name);
-    struct program plain = recipe_lower(recipe, true);
-    fprintf(stream, "/* The fast path's layout. */\nINLINE vec %s_formula(const vec *in) {\n",
-            name);
-    unsigned never_nan = emit_formula(stream, &plain);
-    ir_free(&plain);
-    if (!in_order) {
-        fprintf(stream, "}\n\nINLINE void %s_loop(" LOOP_PARAMETERS ") {\n", name);
-        emit_loops(stream, fast, recipe->streaming);
-    }
-    fputs("}\n\n", stream);
+    unsigned never_nan = emit_fast_functions(stream, recipe, fast, name);
     open_kernel(stream, name);
     fprintf(stream,
             "    static const struct fast_path path = {\n"
-            "        .plan = {.op = %s_formula, .inputs = %d, .scalars = %#x, .stores = %s},\n",
+            "        .plan = {.op = %s_formula, .inputs = %d, .scalars = %#x%s},\n",
             name, op->inputs, ir_scalars(fast),
-            recipe->streaming ? "STORES_STREAMING" : "STORES_CACHED");
+            recipe->streaming ? ", .stores = STORES_STREAMING" : "");
     if (!in_order)
-        fprintf(stream, "        .loop = %s_loop,\n", name);
+        fprintf(stream, "        .at = %s_at,\n        .loop = %s_loop,\n        .far = %s,\n",
+                name, name, recipe->far ? "true" : "false");
     for (int k = 0; k <= op->inputs; k++)
-        fprintf(stream, "%s%td", k ? ", " : "        .steps = {", recipe->steps[k]);
-    fprintf(stream, "},\n        .never_nan = %#x};\n", never_nan);
-    fprintf(stream, "    if (!fast_%s%s(&path, args, dims[0], steps))\n",
-            in_order ? "ordered_" : "", op->reduction ? op->reduction->name : "map");
-    close_kernel(stream, name);
+        fprintf(stream, "%s%td", k ? ", " : "    };\n    static const ptrdiff_t fast_steps[] = {",
+                recipe->steps[k]);
+    fputs("};\n", stream);
+    emit_condition(stream, recipe, never_nan);
+    fprintf(stream, "        fast_%s%s(&path, ", in_order ? "ordered_" : "", driver_name(op));
+    if (op->reduction)
+        fprintf(stream, "%td, ", layout_of(recipe));
+    fprintf(stream,
+            "args, dims[0], fast_steps);\n    else\n        %s_slow(args, dims, steps);\n}\n",
+            name);
 }
 
 bool emit_kernel(FILE *stream, const struct recipe *recipe, const char *name) {

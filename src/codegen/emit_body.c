@@ -10,6 +10,7 @@ struct emitter {
     const struct program *program;
     bool streaming;
     unsigned never_nan;
+    int square_roots;
 };
 
 static const struct instruction *operand(const struct program *program,
@@ -24,18 +25,6 @@ static unsigned bound_inputs(const struct program *program, const struct instruc
         for (int k = 0; k < MAX_ARITY && it->result; k++)
             inputs[it->result] |= it->code == IR_LOAD ? 1U << it->arg : inputs[it->operands[k]];
     return inputs[clip->operands[1]] | inputs[clip->operands[2]];
-}
-
-static bool asks_for_scalars(const struct program *program, const struct instruction *it) {
-    return it->code == IR_CALL && it->op->kind == KIND_CLIP && is_float(program->dtype) &&
-           program->steps[0] == ANY_STEP && bound_inputs(program, it);
-}
-
-bool formula_asks_for_scalars(const struct program *program) {
-    for (int i = 0; i < program->count; i++)
-        if (asks_for_scalars(program, &program->items[i]))
-            return true;
-    return false;
 }
 
 static bool has_default_fills(const struct program *program, const struct instruction *it) {
@@ -59,6 +48,10 @@ static bool is_never_nan(struct emitter *emitter, const struct instruction *it) 
     return it->code == IR_CALL && it->op->kind == KIND_NAN_TO_NUM && has_default_fills(program, it);
 }
 
+static bool is_arithmetic(const struct op *op) {
+    return op == OP(add) || op == OP(subtract) || op == OP(multiply) || op == OP(divide);
+}
+
 /* The suffix of a cheaper form of the op that applies here, if there is one. */
 static const char *shortcut(struct emitter *emitter, const struct instruction *it) {
     const struct program *program = emitter->program;
@@ -67,8 +60,9 @@ static const char *shortcut(struct emitter *emitter, const struct instruction *i
         return has_default_fills(program, it) ? "_default" : "";
     if (op->kind == KIND_CLIP)
         return bound_inputs(program, it) & ~ir_scalars(program) ? "" : "_scalars";
-    bool arithmetic = op == OP(add) || op == OP(subtract) || op == OP(multiply) || op == OP(divide);
-    return arithmetic && is_float(program->dtype) &&
+    if (op == OP(sqrt)) /* two circuits are faster than one */
+        return ++emitter->square_roots % 3 == 0 ? "_alternate" : "";
+    return is_arithmetic(op) && is_float(program->dtype) &&
                    (it->operands[0] == it->operands[1] ||
                     is_never_nan(emitter, operand(program, it, 0)) ||
                     is_never_nan(emitter, operand(program, it, 1)))
@@ -86,9 +80,11 @@ static void emit_named_call(struct emitter *emitter, const struct instruction *i
 
 static void emit_call(struct emitter *emitter, const struct instruction *it) {
     const struct program *program = emitter->program;
-    if (asks_for_scalars(program, it)) {
-        fprintf(emitter->stream, "!(~first_lane(in[%d]) & %#x) ? ", program->op->inputs,
-                bound_inputs(program, it));
+    unsigned bounds = it->op->kind == KIND_CLIP ? bound_inputs(program, it) : 0;
+    if (bounds && program->steps[0] == ANY_STEP) {
+        for (; bounds; bounds &= bounds - 1)
+            fprintf(emitter->stream, "steps[%d] == 0 %s ", __builtin_ctz(bounds),
+                    bounds & (bounds - 1) ? "&&" : "?");
         emit_named_call(emitter, it, "op", "_scalars");
         fputs(" : ", emitter->stream);
     }
@@ -123,12 +119,26 @@ static void emit_constant(const struct emitter *emitter, const struct instructio
                 element_label(program->dtype, it->bits).text);
 }
 
+void emit_load(FILE *stream, const struct program *program, int arg, const char *address) {
+    ptrdiff_t step = program->steps[arg];
+    if (step == 0 || step == program->dtype->size)
+        fprintf(stream, "load%s(%s)", step ? "" : "_splat", address);
+    else
+        fprintf(stream, "load_at_step(%s, %td)", address, step);
+}
+
+static const char *kind_of_store(const struct emitter *emitter, const struct instruction *value) {
+    bool rounded = value->op == OP(sqrt) || value->op == OP(square) || is_arithmetic(value->op);
+    return emitter->streaming                                 ? "store_streaming"
+           : rounded && emitter->program->dtype == DTYPE(f16) ? "store_narrowed"
+                                                              : "store";
+}
+
 static void emit_memory(const struct emitter *emitter, const struct instruction *it) {
     const struct program *program = emitter->program;
     FILE *stream = emitter->stream;
     const struct instruction *value = it->code == IR_LOAD ? it : operand(program, it, 0);
     ptrdiff_t step = program->steps[it->arg];
-    bool dense = step == program->dtype->size;
     AUTO_FREE char *scale =
         step == ANY_STEP ? format_text("steps[%d]", it->arg) : format_text("%td", step);
     AUTO_FREE char *at = format_text("arg%d + (%s) * %s%s", it->arg, ir_index_label(it->index).text,
@@ -139,17 +149,12 @@ static void emit_memory(const struct emitter *emitter, const struct instruction 
         fprintf(stream, "UNALIGNED(%s, %s)", it->type == IR_INDEX ? "int64_t" : "ulane", at);
     else if (program->one_lane)
         fprintf(stream, "UNALIGNED(ulane, %s) = (ulane)r%d", at, value->result);
-    else if (it->code == IR_STORE && dense)
-        fprintf(stream, "store%s(%s, r%d)", emitter->streaming ? "_streaming" : "", at,
-                value->result);
-    else if (it->code == IR_STORE)
-        fprintf(stream, "scatter(%s, %td, r%d)", at, step, value->result);
-    else if (step == 0)
-        fprintf(stream, "load_splat(arg%d)", it->arg);
-    else if (dense)
-        fprintf(stream, "load(%s)", at);
+    else if (it->code == IR_LOAD)
+        emit_load(stream, program, it->arg, at);
+    else if (step == program->dtype->size)
+        fprintf(stream, "%s(%s, r%d)", kind_of_store(emitter, value), at, value->result);
     else
-        fprintf(stream, "load_stepped(%s, %td, &pickers[%d])", at, step, it->arg);
+        fprintf(stream, "scatter(%s, %td, r%d)", at, step, value->result);
 }
 
 static void emit_loop_head(FILE *stream, const struct instruction *loop) {
@@ -191,7 +196,7 @@ static void emit_statement(struct emitter *emitter, const struct instruction *it
 }
 
 void emit_loops(FILE *stream, const struct program *program, bool streaming) {
-    struct emitter emitter = {stream, program, streaming, 0};
+    struct emitter emitter = {stream, program, .streaming = streaming};
     for (int k = 0; k <= program->op->inputs; k++)
         fprintf(stream, "    char *%sarg%d = args[%d]; /* %s */\n",
                 program->op == OP(repeat) ? "restrict " : "", k, k, operand_name(program->op, k));
@@ -212,17 +217,20 @@ void emit_loops(FILE *stream, const struct program *program, bool streaming) {
 }
 
 unsigned emit_formula(FILE *stream, const struct program *program) {
-    struct emitter emitter = {stream, program, false, 0};
+    struct emitter emitter = {.stream = stream, .program = program};
     const struct instruction *it = program->items;
     for (; it->code != IR_STORE && !(it->code == IR_CALL && it->op->reduction); it++) {
         if (it->type != IR_VALUE)
             continue;
         fputs("    ", stream);
-        if (it->code == IR_LOAD)
+        if (it->code != IR_LOAD)
+            emit_statement(&emitter, it);
+        else if (program->steps[0] == ANY_STEP)
+            fprintf(stream, "vec r%d = load_splat(args[%d] + i * steps[%d]);", it->result, it->arg,
+                    it->arg);
+        else
             fprintf(stream, "vec r%d = in[%d]; /* %s */", it->result, it->arg,
                     operand_name(program->op, it->arg));
-        else
-            emit_statement(&emitter, it);
         fputc('\n', stream);
     }
     fprintf(stream, "    return r%d;\n", it->operands[0]);

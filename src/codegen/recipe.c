@@ -24,7 +24,7 @@ bool recipe_program(const struct recipe *recipe, struct program *program) {
     return ir_validate(program);
 }
 
-void recipe_show(FILE *stream, const struct recipe *recipe) {
+void recipe_print(FILE *stream, const struct recipe *recipe) {
     struct program program = recipe_lower(recipe, true);
     fputs("# lowered: ", stream);
     ir_print(stream, &program);

@@ -14,12 +14,17 @@ struct recipe {
     int unroll;
     enum accumulation accumulation;
     bool streaming;
+    bool far; /* walk the arrays in the order that suits main memory */
     bool any_order;
 };
 
 /* A float sum in NumPy's order, whose loop belongs to the kernels' pairwise driver. */
 static inline bool recipe_sums_in_order(const struct recipe *recipe) {
     return recipe->op->reduction == OP(sum) && is_float(recipe->dtype) && !recipe->any_order;
+}
+
+static inline bool recipe_can_stream(const struct recipe *recipe) {
+    return recipe->steps[recipe->op->inputs] == recipe->dtype->size;
 }
 
 /* The IR for the recipe's layout, or else for any layout, before the passes. */
@@ -29,4 +34,4 @@ struct program recipe_lower(const struct recipe *recipe, bool fast);
 bool recipe_program(const struct recipe *recipe, struct program *program);
 
 /* Prints the fast path's IR before and after the passes. */
-void recipe_show(FILE *stream, const struct recipe *recipe);
+void recipe_print(FILE *stream, const struct recipe *recipe);

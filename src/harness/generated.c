@@ -29,21 +29,19 @@ const struct op *expression_install(const char *text) {
     return expression ? &expression->op : NULL;
 }
 
-static bool is_worth_streaming(const struct test_case *c) {
-    return !c->op->reduction && c->steps[c->op->inputs] == c->dtype->size &&
-           c->in_place == NOT_IN_PLACE && operands_footprint(c) >= (double)streaming_threshold();
-}
-
 struct recipe recipe_for(const struct test_case *c, struct contract relaxed) {
+    double share_of_cache = operands_footprint(c) / (double)streaming_threshold();
     struct recipe recipe = {.op = c->op,
                             .dtype = c->dtype,
                             .chunk = c->chunk,
                             .count = c->counts.kind == COUNTS_SHARED ? c->counts.low : NOT_FIXED,
                             .accumulation = c->op->reduction ? GROUPED : IN_TURN,
-                            .streaming = is_worth_streaming(c),
+                            .far = share_of_cache >= 0.25,
                             .any_order = relaxed.relaxations & RELAX_ORDER &&
                                          c->op->reduction == OP(sum) && is_float(c->dtype)};
     memcpy(recipe.steps, c->steps, sizeof recipe.steps);
+    recipe.streaming =
+        recipe_can_stream(&recipe) && share_of_cache >= 1 && c->in_place == NOT_IN_PLACE;
     /* A long body hides the loop's own cost already, and its copies take long to compile. */
     struct program program = recipe_lower(&recipe, true);
     recipe.unroll = program.count <= 10 ? 4 : program.count <= 24 ? 2 : 1;
@@ -59,7 +57,14 @@ static bool same_recipe(const struct recipe *a, const struct recipe *b) {
     return a->op == b->op && a->dtype == b->dtype &&
            memcmp(a->steps, b->steps, sizeof a->steps) == 0 && a->chunk == b->chunk &&
            a->count == b->count && a->unroll == b->unroll && a->accumulation == b->accumulation &&
-           a->streaming == b->streaming && a->any_order == b->any_order;
+           a->streaming == b->streaming && a->far == b->far && a->any_order == b->any_order;
+}
+
+void show_recipe(const struct recipe *recipe) {
+    if (!ir_stream)
+        return;
+    progress_clear();
+    recipe_print(ir_stream, recipe);
 }
 
 struct kernel generated_kernel(const struct recipe *recipe, const struct variant *variant) {
@@ -73,10 +78,8 @@ struct kernel generated_kernel(const struct recipe *recipe, const struct variant
             return kernel_of_recipe(recipe, built[i].compiled.call);
         shown = true;
     }
-    if (ir_stream && !shown) {
-        progress_clear();
-        recipe_show(ir_stream, recipe);
-    }
+    if (!shown)
+        show_recipe(recipe);
     struct compiled compiled;
     require(compile_recipes(recipe, 1, variant, &compiled));
     APPEND(built, count, (struct built){*recipe, variant, compiled});

@@ -22,3 +22,6 @@ struct kernel kernel_of_recipe(const struct recipe *recipe, kbench_kernel *call)
 
 /* From now on generated_kernel() prints each new recipe's IR there. */
 void show_generated_ir(FILE *stream);
+
+/* Prints there too, if anywhere. */
+void show_recipe(const struct recipe *recipe);

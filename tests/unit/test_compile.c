@@ -1,0 +1,173 @@
+/* Compiled kernels against the interpreter. KBENCH_TEST_EXPRESSIONS sets how many random
+ * expressions each float dtype gets. */
+#include "codegen/interpret.h"
+#include "codegen/lower.h"
+#include "core/memory.h"
+#include "core/random.h"
+#include "core/text.h"
+#include "harness/case_name.h"
+#include "harness/generated.h"
+#include "harness/operands.h"
+#include "reference/reference.h"
+#include "temporary_cache.h"
+#include "unit.h"
+
+enum { BATCH = 25 };
+
+static void write_term(char **text, uint64_t *seed, const struct dtype *dtype, int depth) {
+    static const char *const leaves[] = {"x",   "y",    "z",    "x",    "y",   "1",
+                                         "0",   "3",    "0.1",  "-0.0", "-1.", "1e30",
+                                         "nan", "-nan", "-inf", "inf"};
+    if (depth == 0 || random_below(seed, 8) == 0) {
+        bool unusual = is_float(dtype) && random_below(seed, 3) == 0;
+        append_text(text, "%s", leaves[random_below(seed, 8) + (unusual ? 8 : 0)]);
+        return;
+    }
+    const struct op *op = OP(repeat);
+    while (op == OP(repeat) || op->reduction || !op_has_dtype(op, dtype) ||
+           (op->kind == KIND_UNARY && random_below(seed, 2)))
+        op = &ops[random_below(seed, OP_COUNT)];
+    for (int k = 0; k < op->inputs; k++) {
+        bool fill = k > 0 && op->kind == KIND_NAN_TO_NUM;
+        if (fill && random_below(seed, 4))
+            continue;
+        append_text(text, "%s%s%s", k ? ", " : op->name, fill ? op->input_names[k] : "",
+                    fill ? "="
+                    : k  ? ""
+                         : "(");
+        write_term(text, seed, dtype, k > 0 && op->inputs > 2 ? depth / 3 : depth - 1);
+    }
+    append_text(text, ")");
+}
+
+static struct expression *random_expression(uint64_t *seed, const struct dtype *dtype) {
+    for (;;) {
+        static const char *const outer[] = {"sum", "max", "min", "", "", "", "", ""};
+        AUTO_FREE char *text = format_text("%s(", outer[random_below(seed, 8)]);
+        write_term(&text, seed, dtype, 2 + (int)random_below(seed, 3));
+        append_text(&text, ")");
+        struct expression *expression = expression_parse(text);
+        if (expression && op_has_dtype(&expression->op, dtype))
+            return expression;
+        free(expression);
+    }
+}
+
+static void shuffle_steps(struct test_case *c, uint64_t *seed) {
+    static const int strides[] = {1, 1, 1, 1, 1, 1, 2, -1, 0, 0, 3, -17};
+    for (int k = 0; k < c->op->inputs; k++)
+        c->steps[k] = strides[random_below(seed, COUNT_OF(strides))] * c->dtype->size;
+    if (!c->op->reduction)
+        c->steps[c->op->inputs] = strides[random_below(seed, 8)] * c->dtype->size;
+}
+
+static void assert_agree(const struct test_case *c, struct kernel expected, kbench_kernel *actual) {
+    struct hash hashes[2];
+    for (int i = 0; i < 2; i++) {
+        struct operands operands;
+        assert_succeeds(operands_create(&operands, c));
+        operands_call(&operands, i ? (struct kernel){.call = actual} : expected);
+        int holder = c->in_place == NOT_IN_PLACE ? c->op->inputs : c->in_place;
+        hashes[i] = hash_bytes(operands.owned[holder], operands.owned_bytes[holder]);
+        operands_free(&operands);
+    }
+    if (!hashes_equal(hashes[0], hashes[1]))
+        fail_msg("%s differs on %s", c->op->text ? c->op->text : "it", case_name(c, NULL));
+}
+
+static void check_expression(struct test_case tuned, kbench_kernel *kernel, uint64_t *seed) {
+    static const enum data_kind kinds[] = {DATA_ORDINARY, DATA_SPECIAL, DATA_BITS, DATA_ZEROS};
+    AUTO_FREE struct expression *expression = expression_of(tuned.op);
+    struct program program = lower_expression(expression, tuned.dtype, NULL);
+    int out = tuned.op->inputs;
+    for (int trial = 0; trial < 60; trial++) {
+        struct test_case c = tuned;
+        if (trial % 3 == 0)
+            shuffle_steps(&c, seed);
+        c.n = op_needs_elements(c.op) + (int64_t)random_below(seed, trial < 40 ? 70 : 9000);
+        c.data = kinds[trial % 4];
+        c.seed = (uint64_t)trial;
+        c.offsets[out] = (int)random_below(seed, 64) & (trial % 5 ? -c.dtype->size : -1);
+        if (trial % 7 == 0 && !c.op->reduction && c.steps[0] == c.steps[out])
+            c.in_place = 0;
+        assert_agree(&c, (struct kernel){.call = interpret_expression, .data = &program}, kernel);
+    }
+    ir_free(&program);
+}
+
+static void check_batch(const struct dtype *dtype, const struct variant *variant, size_t count,
+                        uint64_t seed) {
+    struct test_case cases[BATCH];
+    struct recipe recipes[BATCH];
+    struct compiled kernels[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        cases[i] = case_default(&random_expression(&seed, dtype)->op, dtype, 0);
+        shuffle_steps(&cases[i], &seed);
+        recipes[i] = recipe_for(&cases[i], (struct contract){0});
+        recipes[i].unroll = 1 << random_below(&seed, 3);
+        recipes[i].accumulation = (enum accumulation)random_below(&seed, 3);
+        recipes[i].far = random_below(&seed, 3) == 0;
+        recipes[i].streaming = recipe_can_stream(&recipes[i]) && random_below(&seed, 3) == 0;
+    }
+    assert_succeeds(compile_recipes(recipes, count, variant, kernels));
+    for (size_t i = 0; i < count; i++) {
+        check_expression(cases[i], kernels[i].call, &seed);
+        free((void *)cases[i].op);
+    }
+}
+
+/* The dispatched variant first, and then the others that run here in turn. */
+static const struct variant *variant_for(uint64_t turn) {
+    int count = (int)(variant_dispatched() - variant_at(0)) + 1;
+    return variant_at(count - 1 - (int)(turn % (uint64_t)count));
+}
+
+TEST(random_float_expressions_match_the_interpreter) {
+    const char *setting = getenv("KBENCH_TEST_EXPRESSIONS");
+    int64_t count = 8;
+    assert_succeeds(!setting || parse_integer(setting, &count));
+    for (const struct dtype *dtype = DTYPE(f16); dtype <= DTYPE(f64); dtype++)
+        for (int64_t done = 0; done < count; done += BATCH)
+            check_batch(dtype, variant_for((uint64_t)done / BATCH),
+                        (size_t)(count - done < BATCH ? count - done : BATCH),
+                        (uint64_t)(done + dtype->id));
+}
+
+TEST(random_integer_expressions_match_the_interpreter) {
+    bool all = getenv("KBENCH_TEST_EXPRESSIONS");
+    for (const struct dtype *dtype = DTYPE(i8); dtype <= DTYPE(u64); dtype += all ? 1 : 6)
+        check_batch(dtype, variant_for(dtype->id % 2), all ? BATCH : 6, dtype->id);
+}
+
+TEST(repeats_match_the_reference_on_their_own_shape_and_others) {
+    const struct counts counts[] = {{COUNTS_SHARED, 3, 3},
+                                    {COUNTS_SHARED, 1, 1},
+                                    {COUNTS_SHARED, 70, 70},
+                                    {COUNTS_RANGE, 0, 7},
+                                    {COUNTS_SHARED, 0, 0}};
+    enum { COUNT = COUNT_OF(counts), KERNELS = 2 * COUNT };
+    struct test_case cases[KERNELS];
+    struct recipe recipes[KERNELS];
+    struct compiled kernels[KERNELS];
+    for (int i = 0; i < KERNELS; i++) {
+        cases[i] = case_default(OP(repeat), DTYPE(u8), 0);
+        cases[i].chunk = i < COUNT ? 2 : 6;
+        cases[i].counts = counts[i % COUNT];
+        cases[i].outer = 1 + i % 3;
+        recipes[i] = recipe_for(&cases[i], (struct contract){0});
+    }
+    assert_succeeds(compile_recipes(recipes, KERNELS, variant_dispatched(), kernels));
+    struct kernel reference = {.call = reference_kernel(OP(repeat), DTYPE(u8))};
+    for (int i = 0; i < KERNELS * KERNELS; i++)
+        for (struct test_case c = cases[i % KERNELS]; c.n < 3000; c.n += 1 + c.n / 4)
+            assert_agree(&c, reference, kernels[i / KERNELS].call);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_float_expressions_match_the_interpreter),
+        cmocka_unit_test(random_integer_expressions_match_the_interpreter),
+        cmocka_unit_test(repeats_match_the_reference_on_their_own_shape_and_others),
+    };
+    return cmocka_run_group_tests(tests, make_cache, remove_cache);
+}
