@@ -24,7 +24,7 @@ INLINE void read_up_to(struct stream stream, ptrdiff_t *at, ptrdiff_t limit) {
     typedef vec loose_vec __attribute__((aligned(1), may_alias));
     const char *p = stream.start + *at, *end = stream.start + limit;
     if (stream.step > VEC_BYTES) {
-        UNROLLED_TWICE
+        UNROLLED_BY(2)
         for (; p < end; p += stream.step)
             (void)*(const volatile char *)p;
     } else {
@@ -37,45 +37,71 @@ INLINE void read_up_to(struct stream stream, ptrdiff_t *at, ptrdiff_t limit) {
     *at = p - stream.start;
 }
 
-enum { BLOCK_VECTORS = 8, BLOCK_BYTES = BLOCK_VECTORS * VEC_BYTES };
+/* Where read_up_to would be after reading up to `limit`. */
+INLINE ptrdiff_t resume_at(struct stream stream, ptrdiff_t limit) {
+    if (stream.step > VEC_BYTES)
+        return (limit + stream.step - 1) / stream.step * stream.step;
+    return (limit & -4 * VEC_BYTES) + (ptrdiff_t)(-(uintptr_t)stream.start % VEC_BYTES);
+}
 
-/* Reads the inputs in step with the blocks of a contiguous output, or of none. */
-INLINE void move_streams(const struct stream *inputs, int count, char *out, ptrdiff_t blocks,
-                         bool streaming) {
-    ptrdiff_t at[MAX_INPUTS], limit[MAX_INPUTS], share[MAX_INPUTS];
+enum { BLOCK_BYTES = 256 };
+
+INLINE void write_block(char *out, bool streaming) {
+    vec block[BLOCK_BYTES / VEC_BYTES];
+    UNROLLED
+    for (int k = 0; k < BLOCK_BYTES / VEC_BYTES; k++)
+        block[k] = splat(1);
+    store_block(out, block, BLOCK_BYTES / VEC_BYTES, streaming, false);
+}
+
+/* Goes through `bytes` of an aligned output, or of none, in the kernels' order, and reads each
+ * input's share beside each block. */
+INLINE void move_streams(const struct stream *inputs, int count, char *out, ptrdiff_t bytes,
+                         ptrdiff_t block_bytes, bool streaming) {
+    ptrdiff_t blocks = bytes / block_bytes, at[MAX_INPUTS], share[MAX_INPUTS];
+    size_t footprint = out ? (size_t)bytes : 0;
     for (int k = 0; k < count; k++) {
-        limit[k] = 0;
-        at[k] =
-            inputs[k].step > VEC_BYTES ? 0 : (ptrdiff_t)(-(uintptr_t)inputs[k].start % VEC_BYTES);
         share[k] = inputs[k].bytes / blocks;
+        footprint += (size_t)inputs[k].bytes;
     }
-    for (; blocks > 0; blocks--) {
+    struct tour tour = plan_tour(0, blocks * block_bytes, is_far(footprint), 0, block_bytes);
+    EACH_STOP (tour) {
+        ptrdiff_t block = tour.from / block_bytes;
         for (int k = 0; k < count; k++)
-            read_up_to(inputs[k], &at[k], limit[k] += share[k]);
-        if (out == NULL)
-            continue;
-        UNROLLED
-        for (int k = 0; k < BLOCK_VECTORS; k++, out += VEC_BYTES)
-            put(out, 1, splat(1), streaming);
+            at[k] = resume_at(inputs[k], block * share[k]);
+        for (; block < tour.to / block_bytes; block++) {
+            for (int k = 0; k < count; k++)
+                read_up_to(inputs[k], &at[k], (block + 1) * share[k]);
+            if (out)
+                write_block(out + block * BLOCK_BYTES, streaming);
+        }
     }
     for (int k = 0; k < count; k++)
         read_up_to(inputs[k], &at[k], inputs[k].bytes);
 }
 
+static void read_streams(const struct stream *inputs, int count, ptrdiff_t bytes) {
+    if (bytes >= BURST_BYTES && count > 1) {
+        move_streams(inputs, count, NULL, bytes, BURST_BYTES, false);
+    } else if (bytes >= BURST_BYTES && count == 1 && is_far((size_t)inputs->bytes)) {
+        move_streams(inputs, 1, NULL, bytes, BURST_BYTES, false);
+    } else {
+        for (int k = 0; k < count; k++)
+            read_up_to(inputs[k], &(ptrdiff_t){resume_at(inputs[k], 0)}, inputs[k].bytes);
+    }
+}
+
 static void move_bytes(const struct stream *inputs, int count, struct stream out, bool streaming) {
-    ptrdiff_t skew = (ptrdiff_t)(-(uintptr_t)out.start % VEC_BYTES);
-    ptrdiff_t blocks = (out.bytes - skew) / BLOCK_BYTES;
-    if (blocks <= 0)
-        move_streams(inputs, count, NULL, 1, false);
-    else if (count == 1 && !streaming)
-        move_streams(inputs, 1, out.start + skew, blocks, false);
+    ptrdiff_t skew = (ptrdiff_t)(-(uintptr_t)out.start % LINE_BYTES), bytes = out.bytes - skew;
+    if (bytes < BLOCK_BYTES)
+        read_streams(inputs, count, 0);
     else if (count == 1)
-        move_streams(inputs, 1, out.start + skew, blocks, true);
+        move_streams(inputs, 1, out.start + skew, bytes, BLOCK_BYTES, streaming);
     else
-        move_streams(inputs, count, out.start + skew, blocks, streaming);
+        move_streams(inputs, count, out.start + skew, bytes, BLOCK_BYTES, streaming);
     if (streaming)
         finish_streaming();
-    ptrdiff_t at = blocks > 0 ? skew + blocks * BLOCK_BYTES : 0;
+    ptrdiff_t at = bytes < BLOCK_BYTES ? 0 : out.bytes - bytes % BLOCK_BYTES;
     for (; at + VEC_BYTES <= out.bytes; at += VEC_BYTES)
         store(out.start + at, splat(1));
 }
@@ -91,7 +117,9 @@ static void move_to_strided(const struct stream *inputs, int count, char *out, p
         for (int k = 0; k < count; k++)
             read_up_to(inputs[k], &at[k], block * share[k]);
         ptrdiff_t end = n - i < BLOCK ? n : i + BLOCK;
-        _Pragma("GCC unroll 4") for (; i < end; i++) out[i * step] = 1;
+        UNROLLED_BY(4)
+        for (; i < end; i++)
+            out[i * step] = 1;
     }
 }
 
@@ -134,7 +162,7 @@ static void move_elements(const struct ceiling_job *job, char **args, ptrdiff_t 
     ptrdiff_t step = steps[job->inputs];
     struct stream out = stream_of(args[job->inputs], n, step, job->item_bytes);
     if (job->shape == CEILING_REDUCTION)
-        move_streams(inputs, count, NULL, count > 1 ? n * job->item_bytes / 1024 + 1 : 1, false);
+        read_streams(inputs, count, n * job->item_bytes);
     else if (labs(step) != job->item_bytes)
         move_to_strided(inputs, count, out.start, labs(step), n);
     else if (dense && count == 1)
@@ -158,5 +186,6 @@ void KERNEL_NAME(VEC_ISA, ceiling, bytes)(char **args, const ptrdiff_t *dims,
     const struct stream inputs[] = {{args[0], dims[0] * dims[1] * dims[2], VEC_BYTES},
                                     {args[1], dims[1] * steps[1], VEC_BYTES}};
     struct stream out = {args[2], dims[0] * dims[3] * dims[2], VEC_BYTES};
-    move_bytes(inputs, steps[1] == 0 ? 1 : 2, out, job->streaming);
+    if (out.bytes > 0)
+        move_bytes(inputs, steps[1] == 0 ? 1 : 2, out, job->streaming);
 }

@@ -41,6 +41,7 @@ __attribute__((constructor(101))) static void examine_cpu(void) {
     /* Larger caches are shared by so many cores that one cannot count on more. */
     if (cache > 0 && cache < streaming_bytes)
         streaming_bytes = cache;
+    streaming_bytes -= streaming_bytes / 8; /* a cache never fills evenly */
 }
 
 const char *cpu_missing_feature(const char *flags) {

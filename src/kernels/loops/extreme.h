@@ -96,11 +96,13 @@ INLINE struct tally tally_range(struct tally tally, const struct source *source,
 /* The answer, from a tally of all n elements or of a stretch at `from` that holds the first NaN. */
 INLINE ulane finish_extreme(struct tally tally, const struct source *source, int layout,
                             ptrdiff_t from, ptrdiff_t n, bool largest) {
-    ulane result = winner(combine_lanes(tally, largest), largest);
 #if LANE_IS_FLOAT
     if (UNLIKELY(saw_nan(tally)))
         return find_nan(source, layout, from, n);
-    if (LANE_IS_HALF && UNLIKELY((result & (SIGN_BIT - 1)) == 0))
+#endif
+    ulane result = winner(combine_lanes(tally, largest), largest);
+#if LANE_IS_HALF
+    if (UNLIKELY((result & (SIGN_BIT - 1)) == 0))
         return find_first(source, layout, 0, n, 0, 0, result); /* f16 keeps the first zero */
 #else
     (void)source, (void)layout, (void)from, (void)n;
@@ -108,21 +110,24 @@ INLINE ulane finish_extreme(struct tally tally, const struct source *source, int
     return result;
 }
 
-/* Floats look for a NaN after each stretch of this many elements, while it is still cached. */
-enum { STRETCH = (PAGE_BYTES * 65) / LANE_BYTES };
+/* Floats look for a NaN after each stretch, while it is still cached. The stretches start short,
+ * since an early NaN ends the work. */
+enum { FIRST_STRETCH = 8 * LANES, LONGEST_STRETCH = PAGE_BYTES * 65 / LANE_BYTES };
 
 INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bool largest) {
     struct tally tally = tally_of(fetch_one(source, 0));
     ptrdiff_t from = 0;
     if (n >= LANES) {
         bool far = is_far(footprint(source, layout, n));
-        for (;; from += STRETCH) {
-            ptrdiff_t end = !LANE_IS_FLOAT || n - from <= STRETCH ? n : from + STRETCH;
+        for (ptrdiff_t end = FIRST_STRETCH;;) {
+            end = !LANE_IS_FLOAT || n - end < FIRST_STRETCH ? n : end;
             struct tour tour = plan_tour(from, end, far, from, burst_bytes(layout));
             EACH_STOP (tour)
                 tally = tally_range(tally, source, layout, tour.from, tour.to, largest);
             if (end == n || saw_nan(tally))
                 break;
+            from = end;
+            end += 3 * from < LONGEST_STRETCH ? 3 * from : LONGEST_STRETCH;
         }
     } else if (layout == LAYOUT_DENSE) {
         tally = tally_of(fetch_short(source, n));

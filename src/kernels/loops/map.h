@@ -32,6 +32,18 @@ INLINE struct route plan_route(const struct source *source, int layout, const ch
                               (stores == STORES_BY_SIZE ? wanted : stores == STORES_STREAMING)};
 }
 
+INLINE void store_block(char *p, const vec *results, int count, bool streaming, bool narrowed) {
+    if (UNLIKELY(streaming)) {
+        UNROLLED
+        for (ptrdiff_t u = 0; u < count; u++)
+            store_streaming(p + u * VEC_BYTES, results[u]);
+    } else {
+        UNROLLED
+        for (ptrdiff_t u = 0; u < count; u++)
+            (narrowed ? store_narrowed : store)(p + u * VEC_BYTES, results[u]);
+    }
+}
+
 /* Stores whole blocks of `unroll` vectors from element i, while their last starts before `to`. */
 INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll, char *out,
                             ptrdiff_t i, ptrdiff_t to, bool streaming) {
@@ -45,16 +57,7 @@ INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll,
         for (int u = 0; u < unroll - 1; u++)
             results[u] = fetch(source, layout, i + u * LANES);
         results[unroll - 1] = fetch(&last, layout, i + (unroll - 1) * LANES);
-        char *p = out + i * LANE_BYTES;
-        if (UNLIKELY(streaming)) {
-            UNROLLED
-            for (ptrdiff_t u = 0; u < unroll; u++)
-                store_streaming(p + u * VEC_BYTES, results[u]);
-        } else {
-            UNROLLED
-            for (ptrdiff_t u = 0; u < unroll; u++)
-                (source->plan.narrows ? store_narrowed : store)(p + u * VEC_BYTES, results[u]);
-        }
+        store_block(out + i * LANE_BYTES, results, unroll, streaming, source->plan.narrows);
     }
     return i;
 }

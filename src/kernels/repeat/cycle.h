@@ -38,17 +38,20 @@ INLINE ptrdiff_t window_start(const struct expansion *expansion, struct place pl
 
 INLINE struct shuffle shuffle_at(const struct expansion *expansion, struct place place) {
     ptrdiff_t offset = window_start(expansion, place), gap = 0;
-    if (WINDOW_BYTES < VEC_BYTES)
-        gap = window_start(expansion, advance(expansion, place, WINDOW_BYTES)) - offset;
-    vec second_window = (vec)((vec){EACH_8(LANE_INDEX)} >= WINDOW_BYTES);
     vec indices = sawtooth(place.phase, expansion->chunk) +
                   staircase(place.phase, expansion->run, expansion->chunk.value) +
-                  (uint8_t)(place.chunk_start - offset) - (second_window & (uint8_t)gap);
+                  (uint8_t)(place.chunk_start - offset);
+    if (WINDOW_BYTES < VEC_BYTES && any((mask)(indices >= WINDOW_BYTES))) {
+        gap = window_start(expansion, advance(expansion, place, WINDOW_BYTES)) - offset;
+        indices -= (vec)((vec){EACH_8(LANE_INDEX)} >= WINDOW_BYTES) & (uint8_t)gap;
+    }
     return (struct shuffle){indices, offset, gap};
 }
 
-INLINE vec apply_shuffle(struct shuffle shuffle, const char *source) {
-    return shuffle_windows(load_windows(source + shuffle.offset, shuffle.gap), shuffle.indices);
+/* Without `gaps`, one window serves the whole vector. */
+INLINE vec apply_shuffle(const struct shuffle *shuffle, const char *source, bool gaps) {
+    const char *p = source + shuffle->offset;
+    return shuffle_windows(gaps ? load_windows(p, shuffle->gap) : load_window(p), shuffle->indices);
 }
 
 /* Vectors until the output is at the same phase of a run again. */
@@ -56,31 +59,66 @@ INLINE ptrdiff_t cycle_length(ptrdiff_t run) {
     return run >> __builtin_ctzl((size_t)run | VEC_BYTES);
 }
 
-INLINE void play_cycles(const struct shuffle *table, ptrdiff_t length, ptrdiff_t cycles,
-                        const char *source, ptrdiff_t source_step, char *out, bool streaming) {
-    for (; cycles > 0; cycles--, source += source_step)
-        for (ptrdiff_t k = 0; k < length; k++, out += VEC_BYTES)
-            store_aligned(out, apply_shuffle(table[k], source), streaming);
+struct cycle {
+    struct shuffle table[MAX_CYCLE_RUN];
+    ptrdiff_t length, source_step;
+    bool gaps;
+};
+
+/* A constant `length` keeps the table in registers. */
+INLINE void play_short(const struct cycle *cycle, int length, ptrdiff_t times, const char *source,
+                       char *out, bool gaps, bool streaming) {
+    struct shuffle table[4];
+    UNROLLED
+    for (int k = 0; k < length; k++)
+        table[k] = cycle->table[k];
+    UNROLLED_BY(2)
+    for (ptrdiff_t step = cycle->source_step; times > 0; times--, source = walk(source, step)) {
+        UNROLLED
+        for (int k = 0; k < length; k++, out += VEC_BYTES)
+            store_aligned(out, apply_shuffle(&table[k], source, gaps), streaming);
+    }
 }
 
-/* The commonest lengths keep their table in registers. */
-INLINE void play_table(const struct shuffle *table, ptrdiff_t length, ptrdiff_t cycles,
-                       const char *source, ptrdiff_t source_step, char *out, bool streaming) {
-    if (length == 1) {
-        const struct shuffle one = table[0];
-        UNROLLED_TWICE
-        for (; cycles > 0; cycles--, source += source_step, out += VEC_BYTES)
-            store_aligned(out, apply_shuffle(one, source), streaming);
-    } else if (length == 3) {
-        const struct shuffle three[] = {table[0], table[1], table[2]};
-        for (; cycles > 0; cycles--, source += source_step) {
-            UNROLLED
-            for (int k = 0; k < 3; k++, out += VEC_BYTES)
-                store_aligned(out, apply_shuffle(three[k], source), streaming);
-        }
-    } else {
-        play_cycles(table, length, cycles, source, source_step, out, streaming);
+INLINE void play_as(const struct cycle *cycle, ptrdiff_t times, const char *source, char *out,
+                    bool gaps, bool streaming) {
+    switch (cycle->length) {
+    case 1:
+        play_short(cycle, 1, times, source, out, gaps, streaming);
+        return;
+    case 2:
+        play_short(cycle, 2, times, source, out, gaps, streaming);
+        return;
+    case 3:
+        play_short(cycle, 3, times, source, out, gaps, streaming);
+        return;
+    case 4:
+        play_short(cycle, 4, times, source, out, gaps, streaming);
+        return;
+    default:
+        break;
     }
+    const struct shuffle *end = cycle->table + cycle->length;
+    for (ptrdiff_t step = cycle->source_step; times > 0; times--, source += step) {
+        UNROLLED_BY(4)
+        for (const struct shuffle *next = cycle->table; next < end; next++, out += VEC_BYTES)
+            store_aligned(out, apply_shuffle(next, source, gaps), streaming);
+    }
+}
+
+static void play(const struct cycle *cycle, ptrdiff_t times, const char *source, char *out,
+                 bool streaming) {
+    if (streaming)
+        play_as(cycle, times, source, out, true, true);
+    else if (WINDOW_BYTES < VEC_BYTES && cycle->gaps)
+        play_as(cycle, times, source, out, true, false);
+    else
+        play_as(cycle, times, source, out, false, false);
+}
+
+INLINE void store_once(const struct expansion *expansion, struct place place, ptrdiff_t at) {
+    struct shuffle shuffle = shuffle_at(expansion, place);
+    store(expansion->job->out + at, apply_shuffle(&shuffle, expansion->job->source, true));
 }
 
 /* Needs chunk <= WINDOW_BYTES <= source_bytes, an output of two vectors, and a count above 1. */
@@ -89,32 +127,30 @@ static void repeat_by_cycle(const struct repeat_job *job, ptrdiff_t run) {
     ptrdiff_t at = (ptrdiff_t)(-(uintptr_t)job->out % VEC_BYTES), last = job->out_bytes - VEC_BYTES;
     struct place place = {0, 0};
     if (at > 0)
-        store(job->out, apply_shuffle(shuffle_at(&expansion, place), job->source));
+        store_once(&expansion, place, 0);
     place = advance(&expansion, place, at);
 
     /* Whole cycles, as long as their windows stay inside the source. */
-    ptrdiff_t length = cycle_length(run);
-    ptrdiff_t source_step = job->chunk * (VEC_BYTES >> __builtin_ctzl((size_t)run | VEC_BYTES));
-    ptrdiff_t spare = job->source_bytes - place.chunk_start - job->chunk - WINDOW_BYTES;
-    if (spare >= source_step) {
-        struct shuffle table[MAX_CYCLE_RUN];
-        ptrdiff_t cycles = spare / source_step;
-        for (ptrdiff_t k = 0; k < length; k++, place = advance(&expansion, place, VEC_BYTES))
-            table[k] = shuffle_at(&expansion, place);
-        if (job->streaming)
-            play_table(table, length, cycles, job->source, source_step, job->out + at, true);
-        else
-            play_table(table, length, cycles, job->source, source_step, job->out + at, false);
-        place.chunk_start += (cycles - 1) * source_step;
-        at += cycles * length * VEC_BYTES;
+    struct cycle cycle;
+    cycle.length = cycle_length(run);
+    cycle.source_step = job->chunk * (VEC_BYTES >> __builtin_ctzl((size_t)run | VEC_BYTES));
+    cycle.gaps = false;
+    ptrdiff_t times =
+        (job->source_bytes - place.chunk_start - job->chunk - WINDOW_BYTES) / cycle.source_step;
+    if (times > 0) {
+        for (ptrdiff_t k = 0; k < cycle.length;
+             k++, place = advance(&expansion, place, VEC_BYTES)) {
+            cycle.table[k] = shuffle_at(&expansion, place);
+            cycle.gaps |= cycle.table[k].gap != 0;
+        }
+        play(&cycle, times, job->source, job->out + at, job->streaming);
+        place.chunk_start += (times - 1) * cycle.source_step;
+        at += times * cycle.length * VEC_BYTES;
     }
 
-    for (;;) {
-        store(job->out + at, apply_shuffle(shuffle_at(&expansion, place), job->source));
-        if (at >= last)
-            break;
-        ptrdiff_t step = last - at < VEC_BYTES ? last - at : VEC_BYTES;
+    for (ptrdiff_t step = 1; step > 0; at += step) {
+        store_once(&expansion, place, at);
+        step = last - at < VEC_BYTES ? last - at : VEC_BYTES;
         place = advance(&expansion, place, step);
-        at += step;
     }
 }

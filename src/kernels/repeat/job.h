@@ -3,6 +3,7 @@
 
 #include "kernels/loops/streaming.h"
 #include "kernels/vec/short.h"
+#include "kernels/vec/strided.h"
 
 /* A chunk is one source element, and its run is all its copies. With a shared count the rows are
  * alike, so they count as one long row. The output is not empty. */
@@ -24,9 +25,28 @@ INLINE void store_aligned(char *p, vec v, bool streaming) {
         store(p, v);
 }
 
+/* The same window in every part of a vector. */
+INLINE vec load_window(const char *p) {
+    return WINDOW_BYTES < VEC_BYTES ? load_repeated(p, WINDOW_BYTES) : load(p);
+}
+
 /* Copies 0 < size < VEC_BYTES bytes. */
 INLINE void copy_short(char *to, const char *from, ptrdiff_t size) {
     store_short(to, size, load_short(from, size));
+}
+
+/* Stores the bytes of v from `from` to `to`, less than a whole vector. */
+OUTLINE void store_between(char *line, vec v, ptrdiff_t from, ptrdiff_t to) {
+    if (to > from)
+        copy_short(line + from, (const char *)&v + from, to - from);
+}
+
+/* Stores an aligned vector, or what of it is not before the output. */
+INLINE void store_line(char *line, vec v, const char *out, bool streaming) {
+    if (UNLIKELY(line < out))
+        store_between(line, v, out - line, VEC_BYTES);
+    else
+        store_aligned(line, v, streaming);
 }
 
 /* A copy of the source's last bytes, where a whole vector can be read from any of them. */
@@ -58,6 +78,10 @@ INLINE struct divisor divisor_of(ptrdiff_t value) {
 
 INLINE ptrdiff_t quotient(ptrdiff_t dividend, struct divisor divisor) {
     return dividend * divisor.reciprocal >> 15;
+}
+
+INLINE ptrdiff_t modulo(ptrdiff_t dividend, struct divisor divisor) {
+    return dividend - quotient(dividend, divisor) * divisor.value;
 }
 
 INLINE vec_u16 quotients(vec_u16 dividends, struct divisor divisor) {

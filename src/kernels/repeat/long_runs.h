@@ -4,89 +4,89 @@
 
 #include "kernels/repeat/job.h"
 
-/* Output byte p is byte p % chunk of its chunk, whichever run it is in. */
-struct phases {
-    char table[2 * VEC_BYTES]; /* j % chunk */
-    ptrdiff_t chunk, step;
-};
-
+/* The aligned vector of the output that is being filled. Output byte p is byte p % chunk of its
+ * chunk, whichever run it is in, so the indices do not depend on the counts. */
 struct line {
-    char *start;      /* aligned, so at first it may lie before the output */
+    char *start;      /* at first it may lie before the output */
     ptrdiff_t filled; /* bytes of `pending` that are final */
-    ptrdiff_t phase;
-    vec pending, indices;
+    vec pending, indices, next_indices;
+    vec two_lines, chunk; /* in every byte: 2 * VEC_BYTES % chunk, and chunk */
 };
 
-INLINE void next_line(struct line *line, const struct phases *phases, bool steady) {
+/* Constants that select a loop. */
+struct manner {
+    bool steady; /* the chunk divides a vector, so the indices never change */
+    bool wide;   /* the chunk takes two windows */
+    bool streaming;
+};
+
+INLINE void next_line(struct line *line, bool steady) {
     line->start += VEC_BYTES;
     line->filled -= VEC_BYTES;
     if (steady)
         return;
-    line->phase += phases->step;
-    line->phase -= line->phase >= phases->chunk ? phases->chunk : 0;
-    line->indices = load(phases->table + line->phase);
+    vec ahead = line->indices + line->two_lines;
+    line->indices = line->next_indices;
+    line->next_indices = unsigned_min(ahead, ahead - line->chunk);
 }
 
-/* Stores the bytes of v from `from` to `to`, less than a whole vector. */
-OUTLINE void store_between(char *line, vec v, ptrdiff_t from, ptrdiff_t to) {
-    if (to > from)
-        copy_short(line + from, (const char *)&v + from, to - from);
+INLINE vec pattern_of(const struct line *line, vec low, vec high, bool wide) {
+    vec pattern = shuffle_windows(low, line->indices);
+    if (!wide)
+        return pattern;
+    return blend((ivec)line->indices < WINDOW_BYTES, pattern, shuffle_windows(high, line->indices));
 }
 
-INLINE void append_run(struct line *line, const struct phases *phases, vec window, ptrdiff_t bytes,
-                       const char *out, bool steady, bool streaming) {
-    vec pattern = shuffle_windows(window, line->indices);
+INLINE void append_run(struct line *line, const char *chunk, ptrdiff_t bytes, const char *out,
+                       struct manner manner) {
+    vec low = load_window(chunk), high = manner.wide ? load_window(chunk + WINDOW_BYTES) : low;
     mask done = (mask)((ivec){EACH_8(LANE_INDEX)} < (int8_t)line->filled);
-    line->pending = blend(done, line->pending, pattern);
+    line->pending = blend(done, line->pending, pattern_of(line, low, high, manner.wide));
     line->filled += bytes;
-    if (line->filled < VEC_BYTES)
+    if (UNLIKELY(line->filled < VEC_BYTES))
         return;
-    if (UNLIKELY(line->start < out))
-        store_between(line->start, line->pending, out - line->start, VEC_BYTES);
-    else
-        store_aligned(line->start, line->pending, streaming);
-    for (;;) {
-        next_line(line, phases, steady);
-        pattern = steady ? pattern : shuffle_windows(window, line->indices);
+    store_line(line->start, line->pending, out, manner.streaming);
+    next_line(line, manner.steady);
+    ROLLED
+    while (line->filled >= VEC_BYTES) {
+        store_aligned(line->start, pattern_of(line, low, high, manner.wide), manner.streaming);
+        next_line(line, manner.steady);
         if (line->filled < VEC_BYTES)
             break;
-        store_aligned(line->start, pattern, streaming);
+        store_aligned(line->start, pattern_of(line, low, high, manner.wide), manner.streaming);
+        next_line(line, manner.steady);
     }
-    line->pending = pattern;
+    line->pending = pattern_of(line, low, high, manner.wide);
 }
 
-INLINE vec load_window(const char *p) {
-    return WINDOW_BYTES < VEC_BYTES ? load_repeated(p, WINDOW_BYTES) : load(p);
-}
-
-/* `steady` says that the chunk divides a vector, so that the phase never changes. */
-INLINE void write_long_runs(struct repeat_job job, const struct phases *phases, bool steady,
-                            bool streaming) {
+INLINE void write_long_runs(struct repeat_job job, struct line line, struct manner manner) {
     struct padded_end end;
     pad_end(&end, &job);
-    ptrdiff_t skew = (ptrdiff_t)((uintptr_t)job.out % VEC_BYTES);
-    struct line line = {.start = job.out - skew, .filled = skew};
-    line.phase = phases->table[skew] ? job.chunk - phases->table[skew] : 0;
-    line.indices = load(phases->table + line.phase);
     const char *p = job.source;
     for (ptrdiff_t row = 0; row < job.rows; row++)
         for (ptrdiff_t i = 0; i < job.n; i++, p += job.chunk)
-            append_run(&line, phases, load_window(readable(&end, p)), count_at(&job, i) * job.chunk,
-                       job.out, steady, streaming);
-    store_between(line.start, line.pending, line.start < job.out ? skew : 0, line.filled);
+            append_run(&line, readable(&end, p), count_at(&job, i) * job.chunk, job.out, manner);
+    store_between(line.start, line.pending, line.start < job.out ? job.out - line.start : 0,
+                  line.filled);
 }
 
-/* Needs chunk <= WINDOW_BYTES. */
+/* Needs chunk <= VEC_BYTES. */
 static void repeat_long_runs(const struct repeat_job *job) {
     struct divisor chunk = divisor_of(job->chunk);
-    struct phases phases = {.chunk = job->chunk};
-    phases.step = VEC_BYTES - quotient(VEC_BYTES, chunk) * job->chunk;
-    store(phases.table, sawtooth(0, chunk));
-    store(phases.table + VEC_BYTES, sawtooth(VEC_BYTES, chunk));
-    if (phases.step == 0 && job->streaming)
-        write_long_runs(*job, &phases, true, true);
-    else if (phases.step == 0)
-        write_long_runs(*job, &phases, true, false);
+    ptrdiff_t skew = (ptrdiff_t)((uintptr_t)job->out % VEC_BYTES);
+    ptrdiff_t phase = job->chunk - modulo(skew, chunk);
+    struct line line = {.start = job->out - skew,
+                        .filled = skew,
+                        .indices = sawtooth(phase, chunk),
+                        .next_indices = sawtooth(phase + VEC_BYTES, chunk),
+                        .two_lines = splat((uint8_t)modulo(2 * (ptrdiff_t)VEC_BYTES, chunk)),
+                        .chunk = splat((uint8_t)job->chunk)};
+    if (WINDOW_BYTES < VEC_BYTES && job->chunk > WINDOW_BYTES)
+        write_long_runs(*job, line, (struct manner){.wide = true, .streaming = job->streaming});
+    else if (job->streaming)
+        write_long_runs(*job, line, (struct manner){.streaming = true});
+    else if (modulo(VEC_BYTES, chunk) == 0)
+        write_long_runs(*job, line, (struct manner){.steady = true});
     else
-        write_long_runs(*job, &phases, false, job->streaming);
+        write_long_runs(*job, line, (struct manner){0});
 }

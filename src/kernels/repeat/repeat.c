@@ -7,8 +7,17 @@
 
 /* A table of shuffles pays once the output is a few cycles long. */
 static bool suits_cycle(const struct repeat_job *job, ptrdiff_t run) {
-    return job->count_step == 0 && run <= MAX_CYCLE_RUN && job->source_bytes >= WINDOW_BYTES &&
-           job->out_bytes >= (run < VEC_BYTES ? 2 : 32) * cycle_length(run) * VEC_BYTES;
+    ptrdiff_t cycles = run <= 2 * (ptrdiff_t)VEC_BYTES ? 4 : 32;
+    return job->count_step == 0 && job->chunk <= WINDOW_BYTES && run <= MAX_CYCLE_RUN &&
+           job->source_bytes >= WINDOW_BYTES &&
+           job->out_bytes >= cycles * cycle_length(run) * VEC_BYTES;
+}
+
+/* Aligning the stores costs a few instructions a run, and for two windows a few a vector. */
+static bool suits_long_runs(const struct repeat_job *job, ptrdiff_t longest) {
+    bool cheap = job->count_step == 0 && (job->chunk <= WINDOW_BYTES || job->streaming);
+    return longest > (cheap ? 2 : 6) * (ptrdiff_t)VEC_BYTES &&
+           (job->chunk < VEC_BYTES || job->streaming);
 }
 
 static void choose_path(const struct repeat_job *job, ptrdiff_t total) {
@@ -16,13 +25,13 @@ static void choose_path(const struct repeat_job *job, ptrdiff_t total) {
         repeat_wide_chunks(job);
         return;
     }
-    bool shared = job->count_step == 0, shuffles = VEC_SHUFFLES && job->chunk <= WINDOW_BYTES;
+    bool shared = job->count_step == 0;
     /* Counts that vary seldom pass twice their mean. */
     ptrdiff_t longest =
         job->chunk * (shared ? count_at(job, 0) : (2 * total + job->n / 2) / job->n);
-    if (shuffles && suits_cycle(job, longest))
+    if (VEC_SHUFFLES && suits_cycle(job, longest))
         repeat_by_cycle(job, longest);
-    else if (shuffles && longest > (shared ? 2 : 6) * VEC_BYTES)
+    else if (VEC_SHUFFLES && suits_long_runs(job, longest))
         repeat_long_runs(job);
     else
         repeat_short_runs(job, longest);

@@ -8,7 +8,7 @@ INLINE void copy_wide(char *to, const char *from, ptrdiff_t size) {
     ptrdiff_t last = size - VEC_BYTES;
     store(to, load(from));
     if (last > VEC_BYTES) {
-        UNROLLED_TWICE
+        UNROLLED_BY(2)
         for (ptrdiff_t at = VEC_BYTES - (ptrdiff_t)((uintptr_t)to % VEC_BYTES); at < last;
              at += VEC_BYTES)
             store(to + at, load(from + at));
@@ -16,8 +16,38 @@ INLINE void copy_wide(char *to, const char *from, ptrdiff_t size) {
     store(to + last, load(from + last));
 }
 
+/* Streaming stores must be aligned, so where two copies meet, the vector is read from a seam: the
+ * end of one beside the start of the next. */
+INLINE void stream_wide_chunks(struct repeat_job job) {
+    char seam[2 * VEC_BYTES] = {0};
+    ptrdiff_t filled = (ptrdiff_t)((uintptr_t)job.out % VEC_BYTES);
+    char *line = job.out - filled;
+    const char *p = job.source;
+    for (ptrdiff_t row = 0; row < job.rows; row++) {
+        for (ptrdiff_t i = 0; i < job.n; i++, p += job.chunk) {
+            for (ptrdiff_t left = count_at(&job, i); left > 0; left--) {
+                ptrdiff_t at = VEC_BYTES - filled;
+                store(seam + VEC_BYTES, load(p));
+                store_line(line, load(seam + at), job.out, true);
+                store(seam, load(p + job.chunk - VEC_BYTES));
+                for (line += VEC_BYTES; at + VEC_BYTES <= job.chunk;
+                     at += VEC_BYTES, line += VEC_BYTES)
+                    store_streaming(line, load(p + at));
+                filled = job.chunk - at;
+            }
+        }
+    }
+    store_between(line, load(seam + VEC_BYTES - filled), 0, filled);
+}
+
+enum { MIN_STREAMED_CHUNK = 256 };
+
 static void repeat_wide_chunks(const struct repeat_job *shared) {
     const struct repeat_job job = *shared;
+    if (job.streaming && job.chunk >= MIN_STREAMED_CHUNK) {
+        stream_wide_chunks(job);
+        return;
+    }
     const char *p = job.source;
     char *out = job.out;
     for (ptrdiff_t row = 0; row < job.rows; row++)

@@ -21,7 +21,8 @@
 #else
 #define UNROLLED _Pragma("GCC unroll 64")
 #endif
-#define UNROLLED_TWICE _Pragma("GCC unroll 2")
+#define VEC_PRAGMA(text) _Pragma(#text)
+#define UNROLLED_BY(count) VEC_PRAGMA(GCC unroll count)
 #define ROLLED _Pragma("GCC unroll 1")
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
