@@ -72,7 +72,7 @@ tools_prefix() {
     if [[ ${KBENCH_TOOLS:-} ]]; then
         echo "$KBENCH_TOOLS"
     else
-        conda_environment tools python=3.12 numpy=2 ruff=0.16 mypy=1.20 actionlint=1.7
+        conda_environment tools python=3.12 numpy=2 ruff=0.16 mypy=1.20 actionlint=1.7 biome=2.4
     fi
 }
 

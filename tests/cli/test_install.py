@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 pytestmark = pytest.mark.skipif(
-    bool(os.environ.get("KBENCH_SANITIZED")), reason="a sanitized build is never installed"
+    bool(os.environ.get("KBENCH_INSTRUMENTED")), reason="such a build is never installed"
 )
 
 

@@ -9,7 +9,7 @@
 
 #define VEC_PASTE(a, b) a##b
 #define VEC_JOIN(a, b) VEC_PASTE(a, b)
-#ifdef KBENCH_SANITIZED /* instrumenting every inlined copy takes minutes */
+#ifdef KBENCH_INSTRUMENTED /* instrumenting every inlined copy takes minutes */
 #define INLINE static inline __attribute__((unused))
 #else
 #define INLINE static inline __attribute__((always_inline, unused))

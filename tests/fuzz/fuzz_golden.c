@@ -1,0 +1,33 @@
+/* The lines that are read from a golden file must be found again, also after printing them. */
+#include "core/text.h"
+#include "fuzz.h"
+#include "harness/golden.h"
+#include "harness/result.h"
+
+static void check_round_trip(const struct golden_file *file) {
+    struct text_stream text;
+    golden_print(text_open(&text), file);
+    AUTO_FREE char *printed = text_close(&text);
+    struct golden_file again = {0};
+    EXPECT(golden_parse(printed, &again) && again.count == file->count);
+    for (size_t i = 0; i < file->count; i++) {
+        const struct hash *hash = golden_find(&again, file->lines[i].name);
+        EXPECT(hash && memcmp(hash, &file->lines[i].hash, sizeof *hash) == 0);
+    }
+    golden_file_free(&again);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    AUTO_FREE char *text = input_text(data, size);
+    struct goldens goldens = {0};
+    struct golden_file *file = &goldens.files[OP_sqrt];
+    if (golden_parse(text, file)) {
+        struct results results = {0};
+        golden_audit(&goldens, OP(sqrt), &results);
+        EXPECT(results.count || !file->damaged_lines);
+        results_free(&results);
+        check_round_trip(file);
+    }
+    goldens_free(&goldens);
+    return 0;
+}
