@@ -28,11 +28,27 @@ static void paste_header(FILE *stream, const char *name, char **pasted) {
     }
 }
 
-char *emit_prelude(const struct recipe *recipe) {
-    struct program program = recipe_lower(recipe, true);
+/* The drivers' name for it: the step in elements that all the arrays share, or LAYOUT_ANY. */
+static ptrdiff_t layout_of(const struct recipe *recipe) {
+    ptrdiff_t shared = 0;
+    for (int k = 0; k < recipe->op->inputs; k++) {
+        ptrdiff_t step = recipe->steps[k];
+        if (step % recipe->dtype->size || (step && shared && step != shared))
+            return 0;
+        shared = step ? step : shared;
+    }
+    return shared / recipe->dtype->size;
+}
+
+char *emit_prelude(const struct recipe *recipes, size_t count) {
+    struct program program = recipe_lower(recipes, true);
     AUTO_FREE char *pasted = NULL;
     struct text_stream text;
-    fprintf(text_open(&text), "#define VEC_DTYPE %s\n\n", program.dtype->name);
+    fprintf(text_open(&text), "#define VEC_DTYPE %s\n", program.dtype->name);
+    bool dense = true;
+    for (size_t i = 0; i < count; i++)
+        dense &= !recipes[i].op->reduction || layout_of(&recipes[i]) == 1;
+    fputs(dense ? "#define ONLY_DENSE_DRIVERS\n\n" : "\n", text.stream);
     paste_header(text.stream, "codegen/runtime/reduce.h", &pasted);
     ir_free(&program);
     return text_close(&text);
@@ -131,18 +147,6 @@ static void emit_condition(FILE *stream, const struct recipe *recipe, unsigned n
     if (recipe->streaming)
         fprintf(stream, " && (uintptr_t)args[%d] %% LANE_BYTES == 0", op->inputs);
     fputs("))\n", stream);
-}
-
-/* The drivers' name for it: the step in elements that all the arrays share, or LAYOUT_ANY. */
-static ptrdiff_t layout_of(const struct recipe *recipe) {
-    ptrdiff_t shared = 0;
-    for (int k = 0; k < recipe->op->inputs; k++) {
-        ptrdiff_t step = recipe->steps[k];
-        if (step % recipe->dtype->size || (step && shared && step != shared))
-            return 0;
-        shared = step ? step : shared;
-    }
-    return shared / recipe->dtype->size;
 }
 
 static void emit_expression(FILE *stream, const struct recipe *recipe, const struct program *fast,

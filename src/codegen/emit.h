@@ -4,9 +4,9 @@
 #include "codegen/recipe.h"
 #include "kernels/variants.h"
 
-/* The vector layer, the ops and the drivers for the recipe's dtype, as one text that includes
+/* The vector layer, the ops and the drivers for recipes of one dtype, as one text that includes
  * only system headers. To be freed. */
-char *emit_prelude(const struct recipe *recipe);
+char *emit_prelude(const struct recipe *recipes, size_t count);
 
 /* Defines the kernel kbench_<name>, after that prelude. */
 bool emit_kernel(FILE *stream, const struct recipe *recipe, const char *name);

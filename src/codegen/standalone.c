@@ -107,7 +107,7 @@ char *emit_standalone(const struct recipe *recipe, const struct variant *variant
     AUTO_FREE char *name = function_name(path, recipe->dtype);
     AUTO_FREE char *prototype = recipe->op == OP(repeat) ? NULL : plain_prototype(recipe, name);
     AUTO_FREE char *flags = emit_flags(recipe, variant);
-    AUTO_FREE char *prelude = emit_prelude(recipe);
+    AUTO_FREE char *prelude = emit_prelude(recipe, 1);
     struct text_stream text;
     FILE *stream = text_open(&text);
     emit_heading(stream, recipe, flags, tuned_for);

@@ -3,6 +3,17 @@
  */
 #pragma once
 
+#include "kernels/loops/source.h"
+
+/* A driver compiles in half the time if the compiler never sees the strided loads in it. */
+#ifdef ONLY_DENSE_DRIVERS
+INLINE vec fetch_dense(const struct source *source, int layout, ptrdiff_t i) {
+    (void)layout;
+    RETURN_RESULT(source, k, load(source->start[k] + i * LANE_BYTES));
+}
+#define fetch fetch_dense
+#endif
+
 #include "kernels/simd.h"
 
 typedef void vector_loop(char **args, const ptrdiff_t *dims);
