@@ -12,6 +12,8 @@ foreach(source IN LISTS unit_tests)
   add_test_program(${name} ${source})
   add_test(NAME unit.${name} COMMAND ${name})
 endforeach()
+# Each preset generates kernels with its own compiler, so the aarch64 one tests them on NEON.
+set_tests_properties(unit.test_compile PROPERTIES ENVIRONMENT CC=${CMAKE_C_COMPILER})
 
 # Without libFuzzer, a fuzz target is a test that replays its seeds, which include all past finds.
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/fuzz_*.c)
