@@ -30,6 +30,7 @@ struct command {
 /* Each is `const struct command <name>_command`, in src/cli/<name>.c. */
 #define COMMANDS(X)                                                                                \
     X(run)                                                                                         \
+    X(verify)                                                                                      \
     X(list)                                                                                        \
     X(compare)                                                                                     \
     X(report)                                                                                      \

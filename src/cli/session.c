@@ -5,12 +5,14 @@
 #include "core/progress.h"
 #include "harness/generated.h"
 #include "harness/given.h"
+#include "harness/verify/call.h"
 #include "report/run_report.h"
 
 const char *command_line;
 
 struct selectors session_selectors;
-static const char **inputs;
+static const char **inputs, **relaxations;
+static const char *timeout;
 static int show_ir;
 static const char *expression_text, *axis, *json_path, *commit, *label, *golden_folder;
 
@@ -45,6 +47,12 @@ const struct poptOption selector_options[] = {
                 "scalar, portable, sse4, avx2, avx512, neon, tuned, or a plug-in's name"),
     LIST_OPTION("plugin", &session_selectors.plugins, "[NAME=]FILE",
                 "a shared library of your own kernels"),
+    LIST_OPTION("relax", &relaxations, "LIST",
+                "ask less of the kernels: contiguous, aligned[=N], item-aligned, not-in-place, "
+                "scalar-bounds, array-bounds, nan-bits, signalling-nans, zero-sign, flags, ulp=N, "
+                "order"),
+    TEXT_OPTION("timeout", &timeout, "SECONDS",
+                "of CPU time, after which a short call counts as a hang (default 2)"),
     TEXT_OPTION("seed", &session_selectors.seed, "N", "of the generated inputs (default 0)"),
     TEXT_OPTION("shard", &session_selectors.shard, "I/N", "do only share I of N, counting from 1"),
     TEXT_OPTION("jobs", &session_selectors.jobs, "N",
@@ -66,6 +74,14 @@ const struct poptOption report_options[] = {
                 "read the golden files here, not the built-in ones"),
     POPT_TABLEEND};
 
+static struct contract relax_option(void) {
+    struct contract contract = {0};
+    for (const char **words = relaxations; words && *words; words++)
+        if (!contract_parse(*words, &contract))
+            die("--relax: %s", last_failure());
+    return contract;
+}
+
 struct session *session_start(struct impl_defaults defaults) {
     static struct session session;
     session.out = json_path && is_standard_output(json_path) ? stderr : stdout;
@@ -78,7 +94,13 @@ struct session *session_start(struct impl_defaults defaults) {
     require(selection_parse(&session.selection, &session_selectors, expression));
     require(!json_path || check_writable(json_path));
     require(goldens_load(&session.goldens, golden_folder));
+    struct contract relaxed = relax_option();
+    if (timeout)
+        call_patience = seconds_option("--timeout", timeout);
     require(selection_impls(&session.selection, defaults, &session.impls));
+    for (size_t i = 0; i < session.impls.count; i++)
+        if (session.impls.items[i]->kind != IMPL_REFERENCE)
+            session.impls.items[i]->relaxed = relaxed;
     return &session;
 }
 

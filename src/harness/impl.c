@@ -23,7 +23,10 @@ struct kernel *impl_slot(struct impl *impl, const struct op *op, const struct dt
 }
 
 struct kernel impl_kernel(const struct impl *impl, const struct test_case *c) {
-    return impl->choose ? impl->choose(impl, c) : impl->kernels[row_of(c->op)][c->dtype->id];
+    struct kernel kernel =
+        impl->choose ? impl->choose(impl, c) : impl->kernels[row_of(c->op)][c->dtype->id];
+    kernel.contract = contract_join(kernel.contract, impl->relaxed);
+    return kernel;
 }
 
 /* The reference where `variant` is NULL. Made once each. */

@@ -149,6 +149,8 @@ static uint64_t hash_statics(uint64_t hash, const struct link_map *map) {
 }
 
 uint64_t library_statics_hash(const struct library *library) {
+    if (!library)
+        return hash_statics(0, _r_debug.r_map);
     uint64_t hash = hash_statics(0, library->map);
     for (const struct link_map *map = library->map->l_next; map && library->own_namespace;
          map = map->l_next)

@@ -24,5 +24,6 @@ struct export {
 /* The symbols that the file itself defines, not those of its dependencies. To be freed. */
 struct export *library_exports(const struct library *library, size_t *count);
 
-/* Changes when the static variables of the library or of its dependencies do. */
+/* Changes when the static variables of the library or of its dependencies do. NULL stands for
+ * kbench itself. */
 uint64_t library_statics_hash(const struct library *library);

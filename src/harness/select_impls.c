@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "harness/generated.h"
+#include "harness/plugin.h"
 #include "harness/selection.h"
 
 static void add_impl(struct impl_list *impls, struct impl *impl) {
@@ -56,10 +57,36 @@ static void add_variants(struct impl_list *impls, bool only_dispatched) {
             add_impl(impls, built_in_impl(variant_at(i)));
 }
 
-bool selection_impls(const struct selection *selection, struct impl_defaults defaults,
-                     struct impl_list *impls) {
-    struct impl_list plugins = {0};
-    *impls = (struct impl_list){0};
+static bool load_plugins(const struct selection *selection, struct impl_list *plugins) {
+    for (const char **option = selection->plugins; option && *option; option++) {
+        if (plugins->count == MAX_PLUGINS)
+            return FAIL("more than the limit of %d plug-ins", MAX_PLUGINS);
+        struct impl *plugin = plugin_load_option(*option, selection->expression);
+        if (!plugin)
+            return false;
+        APPEND(plugins->items, plugins->count, plugin);
+    }
+    return true;
+}
+
+/* A result is known by its implementation's name. */
+static bool check_names(struct impl_list impls) {
+    for (size_t i = 0; i < impls.count; i++) {
+        const char *name = impls.items[i]->name;
+        bool taken =
+            impls.items[i]->kind == IMPL_PLUGIN &&
+            (strcasecmp(name, reference_impl()->name) == 0 || strcasecmp(name, "golden") == 0);
+        for (size_t j = 0; j < i; j++)
+            taken |= strcasecmp(name, impls.items[j]->name) == 0;
+        if (taken)
+            return FAIL("the name '%s' is taken; give the plug-in another with --plugin NAME=FILE",
+                        name);
+    }
+    return true;
+}
+
+static bool choose_impls(const struct selection *selection, struct impl_defaults defaults,
+                         struct impl_list plugins, struct impl_list *impls) {
     if (defaults.with_reference || is_named(selection, reference_impl()->name))
         add_impl(impls, reference_impl());
     for (size_t i = 0; i < selection->impl_names.count; i++) {
@@ -70,5 +97,22 @@ bool selection_impls(const struct selection *selection, struct impl_defaults def
     }
     if (!selection->impl_names.count && !(defaults.plugins_replace && plugins.count))
         add_variants(impls, selection->expression && defaults.compile_one_variant);
-    return !selection->expression || generate_expressions(*impls);
+
+    /* A plug-in that was loaded and never checked would be a false pass. */
+    bool any_named = false;
+    for (size_t i = 0; i < plugins.count; i++)
+        any_named |= is_named(selection, plugins.items[i]->name);
+    for (size_t i = 0; i < plugins.count && !any_named; i++)
+        add_impl(impls, plugins.items[i]);
+    return true;
+}
+
+bool selection_impls(const struct selection *selection, struct impl_defaults defaults,
+                     struct impl_list *impls) {
+    struct impl_list plugins = {0};
+    *impls = (struct impl_list){0};
+    bool chosen = load_plugins(selection, &plugins) && check_names(plugins) &&
+                  choose_impls(selection, defaults, plugins, impls) && check_names(*impls);
+    free(plugins.items);
+    return chosen && (!selection->expression || generate_expressions(*impls));
 }

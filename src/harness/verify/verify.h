@@ -16,6 +16,7 @@ struct subject {
     const struct test_case *like;
 };
 
+struct probe;
 struct selection;
 
 struct verification {
@@ -28,7 +29,15 @@ struct verification {
 
     /* Whose --case globs and --shard choose among the checks; NULL runs them all. */
     const struct selection *selection;
+
+    /* Beside the subjects: cases whose layouts to try against guard pages, and single probes. */
+    struct case_list cases;
+    const struct probe *probes;
+    size_t probe_count;
 };
+
+/* Whether any shard has something to do. */
+bool verification_has_checks(const struct verification *verification);
 
 /* Adds a result for each kernel and check, named like "sqrt/f32/avx2/check:lengths". */
 void verify_kernels(const struct verification *verification, struct results *results);

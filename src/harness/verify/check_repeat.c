@@ -1,0 +1,235 @@
+/* The checks of repeat, whose paths depend on the chunk's size, the counts and the rows. */
+#include <sys/param.h>
+
+#include "core/memory.h"
+#include "harness/verify/checks.h"
+
+enum { TWO_BLOCKS = 2 * BLOCK_BYTES + 1, MIB = 1 << 20 };
+
+static const int64_t vector_chunks[] = {1, 2, 4, 8, 16};
+
+static struct probe repeat_of(const struct sweep *sweep, int64_t chunk, struct counts counts) {
+    struct probe probe = sweep->plain;
+    probe.chunk = chunk;
+    probe.counts[0] = counts.kind;
+    probe.counts[1] = counts.low;
+    probe.counts[2] = counts.high;
+    return probe;
+}
+
+static struct counts shared(int64_t count) {
+    return (struct counts){COUNTS_SHARED, count, count};
+}
+
+static struct counts range(int64_t low, int64_t high) {
+    return (struct counts){COUNTS_RANGE, low, high};
+}
+
+/* Roughly the bytes of output that one chunk of each row gives. */
+static int64_t run_bytes(const struct probe *probe) {
+    int64_t mean = (probe->counts[1] + probe->counts[2]) / 2;
+    mean /= probe->counts[0] == COUNTS_SPARSE ? 8 : probe->counts[0] == COUNTS_SKEWED ? 32 : 1;
+    return MAX(probe->outer * probe->chunk * MAX(mean, 1), 1);
+}
+
+static void try_anywhere(struct sweep *sweep, struct probe probe) {
+    probe.first = sweep_random(sweep, 1 << 30);
+    if (sweep_random(sweep, 4) == 0)
+        probe.pattern = PATTERN_SPECIAL;
+    sweep_try(sweep, &probe);
+}
+
+static void try_both_ends(struct sweep *sweep, struct probe probe, double weight) {
+    int64_t cost = probe.n * run_bytes(&probe) / MAX(probe.chunk, 1);
+    for (int end = 0; end < 2; end++) {
+        probe.at_end = end ? all_operands(&probe) : 0;
+        if (sweep_affords(sweep, cost, weight))
+            try_anywhere(sweep, probe);
+    }
+}
+
+static void try_lengths(struct sweep *sweep, struct probe probe, double weight) {
+    for (probe.n = 0; probe.n <= MAX(TWO_BLOCKS / MAX(probe.chunk, 1), 9); probe.n++)
+        try_both_ends(sweep, probe, weight);
+}
+
+void check_repeat_lengths(struct sweep *sweep) {
+    const struct counts each[] = {
+        range(1, 1),  range(0, 1),           range(0, 3), range(0, 7),
+        range(1, 40), {COUNTS_SPARSE, 1, 9}, range(0, 0), {COUNTS_SKEWED, 0, 300}};
+    try_lengths(sweep, sweep->plain, 4);
+    for (size_t i = 0; i < COUNT_OF(vector_chunks); i++) {
+        for (int64_t count = 0; count <= 17; count++)
+            try_lengths(sweep, repeat_of(sweep, vector_chunks[i], shared(count)),
+                        count <= 4 ? 1 : 0.25);
+        for (size_t j = 0; j < COUNT_OF(each); j++)
+            try_lengths(sweep, repeat_of(sweep, vector_chunks[i], each[j]), 0.5);
+    }
+}
+
+static void try_count(struct sweep *sweep, int64_t chunk, int64_t count) {
+    double weight = count <= 130 ? 4 : 1;
+    struct probe probe = repeat_of(sweep, chunk, shared(count));
+    for (probe.n = 1; probe.n <= 3; probe.n++)
+        try_both_ends(sweep, probe, 2 * weight);
+    probe.n = 4 + sweep_random(sweep, 64);
+    try_both_ends(sweep, probe, 2 * weight);
+    probe.n = 2100 / chunk + sweep_random(sweep, 512); /* enough for a table of shuffles to pay */
+    if (count * chunk <= 260)
+        try_both_ends(sweep, probe, 128);
+
+    for (int place = 0; place < 4; place++) { /* first, last, anywhere and everywhere */
+        probe = repeat_of(sweep, chunk, range(place % 2, 3));
+        probe.n = 1 + sweep_random(sweep, place == 3 ? 8 : 80);
+        int64_t at = place == 1 ? probe.n - 1 : place == 2 ? sweep_random(sweep, probe.n) : 0;
+        probe_plant(&probe, 1, at, place == 3 ? probe.n : 1, (uint64_t)count);
+        try_both_ends(sweep, probe, weight * 16 / (double)(16 + count));
+    }
+}
+
+/* Runs of zeros at either end leave a kernel that stores ahead with nowhere to store. */
+static void try_zeros(struct sweep *sweep, int64_t chunk) {
+    for (int64_t zeros = 1; zeros <= 70; zeros++)
+        for (int side = 1; side <= 3; side++) {
+            struct probe probe = repeat_of(sweep, chunk, range(1, 1 + sweep_random(sweep, 9)));
+            probe.n = zeros + sweep_random(sweep, 100);
+            probe.outer = 1 + sweep_random(sweep, 2);
+            probe_plant(&probe, 1, 0, side & 1 ? zeros : 0, 0);
+            probe_plant(&probe, 1, probe.n - zeros, side & 2 ? zeros : 0, 0);
+            try_both_ends(sweep, probe, 4);
+        }
+}
+
+void check_repeat_counts(struct sweep *sweep) {
+    const int64_t chunks[] = {1, 2, 4, 8, 16, 3, 12, 32};
+    for (size_t i = 0; i < COUNT_OF(chunks); i++) {
+        for (int64_t count = 0; count <= MAX(TWO_BLOCKS / chunks[i], 70); count++)
+            try_count(sweep, chunks[i], count);
+        try_zeros(sweep, chunks[i]);
+    }
+}
+
+static void try_chunk(struct sweep *sweep, int64_t chunk) {
+    const struct counts kinds[] = {shared(0),
+                                   shared(1),
+                                   shared(2),
+                                   shared(3),
+                                   shared(4),
+                                   shared(7),
+                                   shared(33),
+                                   range(0, 3),
+                                   range(1, 9),
+                                   range(0, 70),
+                                   {COUNTS_SPARSE, 1, 9}};
+    const int64_t outers[] = {1, 2, 3, 17, 0};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        for (size_t j = 0; j < COUNT_OF(outers); j++) {
+            struct probe probe = repeat_of(sweep, chunk, kinds[i]);
+            probe.outer = outers[j];
+            const int64_t lengths[] = {1, 2 + sweep_random(sweep, 7),
+                                       9 + sweep_random(sweep, 1 + 1024 / MAX(chunk, 1))};
+            for (size_t k = 0; k < COUNT_OF(lengths); k++) {
+                probe.n = lengths[k];
+                try_both_ends(sweep, probe, chunk > 64 ? 0.25 : 1);
+            }
+        }
+}
+
+void check_repeat_chunks(struct sweep *sweep) {
+    const int64_t larger[] = {96,  100, 127, 128, 129,  255,  256,
+                              257, 511, 512, 513, 1025, 4096, 4099};
+    for (int64_t chunk = 0; chunk <= 72; chunk++)
+        try_chunk(sweep, chunk);
+    for (size_t i = 0; i < COUNT_OF(larger); i++)
+        try_chunk(sweep, larger[i]);
+}
+
+static struct probe random_repeat(struct sweep *sweep, int64_t bytes) {
+    int64_t high = 1 + sweep_random(sweep, (int64_t)2 << sweep_random(sweep, 8));
+    const struct counts kinds[] = {shared(high),
+                                   shared(high),
+                                   range(0, high),
+                                   range(high / 2, high),
+                                   {COUNTS_SPARSE, 1, high},
+                                   {COUNTS_SKEWED, 0, 16 * high}};
+    int64_t chunk =
+        sweep_random(sweep, 3) ? 1 << sweep_random(sweep, 5) : 1 + sweep_random(sweep, 80);
+    struct probe probe = repeat_of(sweep, chunk, kinds[sweep_random(sweep, COUNT_OF(kinds))]);
+    if (sweep_random(sweep, 8) == 0)
+        probe = sweep->plain;
+    int64_t chunks = 1 + bytes / run_bytes(&probe), rows = sweep_random(sweep, 4);
+    probe.n = rows == 0 ? 1 + sweep_random(sweep, 12) : rows == 1 ? 1 + chunks / 3 : chunks;
+    probe.outer = 1 + (chunks - 1) / probe.n;
+    probe.at_end = sweep_random(sweep, 2) * all_operands(&probe);
+    return probe;
+}
+
+void check_repeat_alignment(struct sweep *sweep) {
+    for (int offset = 1; offset < BUFFER_ALIGNMENT; offset++)
+        for (int64_t operands = 1; operands < 8; operands++)
+            for (int turn = 0; turn < sweep->effort / 32; turn++) {
+                struct probe probe = random_repeat(sweep, 16 << sweep_random(sweep, 10));
+                for (int operand = 0; operand <= probe_output(&probe); operand++)
+                    probe_align(&probe, operand, operands >> operand & 1 ? offset : 0);
+                try_anywhere(sweep, probe);
+            }
+}
+
+void check_repeat_random(struct sweep *sweep) {
+    for (int turn = 0; turn < 24 * sweep->effort; turn++) {
+        struct probe probe =
+            random_repeat(sweep, sweep_random(sweep, 64 << sweep_random(sweep, 9)));
+        for (int operand = 0; operand <= probe_output(&probe) && turn % 2; operand++)
+            probe.gaps[operand] = sweep_random(sweep, 4096) & (turn % 4 == 1 ? -16 : -1);
+        try_anywhere(sweep, probe);
+    }
+}
+
+/* One count, one chunk or one number of rows that does not fit in 16 bits. */
+static void try_wide_numbers(struct sweep *sweep, int64_t wide) {
+    struct probe count = repeat_of(sweep, 1 << sweep_random(sweep, 3), shared(wide));
+    struct probe one_count = repeat_of(sweep, 1, range(0, 3));
+    struct probe chunk = repeat_of(sweep, wide, shared(2)), rows = repeat_of(sweep, 1, range(1, 2));
+    count.n = chunk.n = rows.n = 2;
+    one_count.n = 40;
+    probe_plant(&one_count, 1, sweep_random(sweep, one_count.n), 1, (uint64_t)wide);
+    rows.outer = wide;
+    const struct probe *probes[] = {&count, &one_count, &chunk, &rows};
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        try_anywhere(sweep, *probes[i]);
+}
+
+void check_repeat_sizes(struct sweep *sweep) {
+    int64_t last = sweep->depth == DEPTH_QUICK ? MIB / 16 : MIB;
+    for (int64_t bytes = 2048; bytes <= last; bytes *= 2)
+        for (int turn = 0; turn < 4 + sweep->effort * 4096 / (double)(bytes + 16384); turn++) {
+            struct probe probe = random_repeat(sweep, bytes + sweep_random(sweep, bytes / 2));
+            try_anywhere(sweep, turn % 3 ? probe : sweep_twist(sweep, probe, TWIST_ODD_ADDRESS));
+        }
+    for (int bits = 15; bits <= 16; bits++)
+        for (int nudge = -1; nudge <= 1; nudge++)
+            try_wide_numbers(sweep, (1 << bits) + nudge);
+}
+
+void check_repeat_large(struct sweep *sweep) {
+    for (int turn = 0; turn < 2 * sweep->effort; turn++) {
+        struct probe probe = random_repeat(sweep, 64 << sweep_random(sweep, 11));
+        probe.streaming = true;
+        try_anywhere(sweep, turn % 2 ? probe : sweep_twist(sweep, probe, TWIST_ODD_ADDRESS));
+    }
+    if (!merits_large_sizes(sweep))
+        return;
+    for (int64_t bytes = 2 * MIB; bytes < beyond_caches(); bytes *= 2)
+        for (int turn = 0; turn < (sweep->depth == DEPTH_EXHAUSTIVE ? 16 : 1); turn++)
+            try_anywhere(sweep, random_repeat(sweep, bytes + 99));
+    const struct probe probes[] = {repeat_of(sweep, 2, shared(3)), repeat_of(sweep, 8, range(0, 7)),
+                                   repeat_of(sweep, 4, shared(100)),
+                                   repeat_of(sweep, 100, shared(2)),
+                                   repeat_of(sweep, 16, range(0, 300))};
+    for (size_t i = 0; i < COUNT_OF(probes); i++) {
+        struct probe probe = probes[i];
+        probe.n = (beyond_caches() / run_bytes(&probe)) | 1;
+        probe.at_end = i % 2 ? 0 : all_operands(&probe);
+        sweep_try(sweep, &probe);
+    }
+}

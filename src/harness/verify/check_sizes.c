@@ -1,0 +1,145 @@
+/* Checks the paths that a kernel chooses by size: blocking, flushing and streaming stores. */
+#include <sys/param.h>
+
+#include "core/machine.h"
+#include "core/memory.h"
+#include "harness/verify/checks.h"
+#include "harness/verify/specials.h"
+
+enum { MIB = 1 << 20, ROUND_LENGTH = 1 << 24, LARGEST_ARRAY = 136 * MIB };
+
+static int64_t odd_above(struct sweep *sweep, int64_t n) {
+    return n + 1 + 2 * sweep_random(sweep, sweep_block(sweep));
+}
+
+/* The greatest and least value throughout, which overflow a narrow running sum soonest. */
+static void try_extremes(struct sweep *sweep, struct probe probe) {
+    const struct dtype *dtype = probe.dtype;
+    uint64_t greatest = dtype->kind == 'u' ? all_bits(dtype) : sign_bit(dtype) - 1;
+    for (int i = 0; i < (dtype->kind == 'i' ? 2 : 1); i++) {
+        struct probe filled = probe;
+        probe_plant(&filled, 0, 0, probe.n,
+                    is_float(dtype) ? power_of_two_bits(dtype, -9) | 0x133
+                                    : greatest + (uint64_t)i);
+        sweep_try(sweep, &filled);
+    }
+}
+
+/* A reduction that works in blocks must carry a NaN or a zero's sign from one to the next. */
+static void try_rare_elements(struct sweep *sweep, struct probe probe) {
+    const struct specials *specials = specials_of(probe.dtype);
+    int64_t kind = sweep_random(sweep, 3);
+    probe.pattern = probe.op->reduction == OP(max) ? PATTERN_NEGATIVE : PATTERN_POSITIVE;
+    for (int i = 0; i < 2; i++) {
+        int64_t which = kind ? 2 + sweep_random(sweep, 6) : sweep_random(sweep, 2);
+        probe_plant(&probe, 0, sweep_random(sweep, probe.n), 1, specials->values[which]);
+    }
+    sweep_try(sweep, &probe);
+}
+
+static void try_octave(struct sweep *sweep, int64_t power) {
+    struct probe probe = sweep->plain;
+    int64_t cost = power * MAX(probe.dtype->size, probe.op->reduction ? 8 : 2) / 1024;
+    const int64_t lengths[] = {odd_above(sweep, power), power - 1, power, power + 1,
+                               (power + sweep_random(sweep, power)) | 1};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        probe.n = lengths[i];
+        probe.at_end = i % 2 ? all_operands(&probe) : 0;
+        if (i == 0 || sweep_affords(sweep, cost, 8))
+            sweep_flavour(sweep, probe, i ? (int)sweep_random(sweep, DATA_FLAVOURS) : 0);
+    }
+    probe.n = odd_above(sweep, power);
+    for (int twist = 0; twist < TWIST_COUNT; twist++)
+        if (sweep_affords(sweep, cost * (twist == TWIST_STRIDE_17 ? 16 : 1), twist < 3 ? 4 : 1) &&
+            (twist != TWIST_STRIDE_17 || cost < 512))
+            sweep_layout(sweep, sweep_twist(sweep, probe, (enum twist)twist));
+    if (probe.op->reduction == OP(sum) && (sweep_affords(sweep, cost, 8) || power == 1 << 17))
+        try_extremes(sweep, probe);
+    for (int i = 0; i < 6 && probe.op->reduction && is_float(probe.dtype); i++)
+        if (sweep_affords(sweep, cost, 4))
+            try_rare_elements(sweep, probe);
+}
+
+void check_sizes(struct sweep *sweep) {
+    int64_t last = sweep->depth == DEPTH_QUICK ? 1 << 14 : MIB / sweep->plain.dtype->size;
+    for (int64_t power = 2 * sweep_block(sweep); power <= last; power *= 2)
+        try_octave(sweep, power);
+    struct probe probe = sweep->plain;
+    for (probe.n = 1000; probe.n <= last; probe.n *= 10)
+        if (sweep_affords(sweep, probe.n / 256, 4))
+            sweep_layout(sweep, probe);
+}
+
+int64_t beyond_caches(void) {
+    int64_t largest = (int64_t)streaming_threshold();
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        largest = MAX(largest, this_machine()->caches[level]);
+    return largest + largest / 32;
+}
+
+static bool has_kind(const struct sweep *sweep, bool built_in) {
+    for (size_t i = 0; i < sweep->count; i++)
+        if ((sweep->contenders[i].impl->kind == IMPL_BUILT_IN) == built_in)
+            return true;
+    return false;
+}
+
+/* The built-in kernels share their loops, so one of each kind and item size can stand for all. */
+bool merits_large_sizes(const struct sweep *sweep) {
+    return sweep->depth > DEPTH_QUICK &&
+           (sweep->few || sweep->representative || has_kind(sweep, false));
+}
+
+int large_slices(const struct sweep *sweep) {
+    return merits_large_sizes(sweep) || (has_kind(sweep, true) && !sweep->plain.op->reduction);
+}
+
+/* Each built-in kernel's streaming path, reached cheaply by lowering its threshold. */
+static void try_streaming(struct sweep *sweep) {
+    struct probe probe = sweep->plain;
+    probe.streaming = true;
+    sweep_lengths(sweep, probe, 4 * sweep_block(sweep), 0.25);
+    for (int twist = 0; twist < TWIST_COUNT; twist++)
+        sweep_lengths(sweep, sweep_twist(sweep, probe, (enum twist)twist), 4 * sweep_block(sweep),
+                      1.0 / 16);
+}
+
+static void try_large(struct sweep *sweep, int64_t n, int twists) {
+    struct probe probe = sweep->plain;
+    probe.n = odd_above(sweep, n);
+    sweep_flavour(sweep, probe, 0);
+    for (int i = 0; i < twists; i++) {
+        static const enum twist order[] = {TWIST_MISALIGNED,  TWIST_IN_PLACE, TWIST_AT_END,
+                                           TWIST_ODD_ADDRESS, TWIST_SCALAR,   TWIST_STRIDE_2,
+                                           TWIST_BACKWARDS};
+        struct probe twisted = sweep_twist(sweep, probe, order[i]);
+        if (order[i] == TWIST_MISALIGNED) /* at the end, which an odd length misaligns */
+            twisted.gaps[0] = 0, twisted.at_end = 1;
+        sweep_flavour(sweep, twisted, (i + 1) % 2);
+    }
+    if (probe.op->reduction == OP(sum) && twists > 2)
+        try_extremes(sweep, probe);
+}
+
+void check_large(struct sweep *sweep) {
+    if (has_kind(sweep, true) && !sweep->plain.op->reduction)
+        try_streaming(sweep);
+    if (!merits_large_sizes(sweep))
+        return;
+    int64_t size = sweep->plain.dtype->size, arrays = 0, n = beyond_caches() / size;
+    for (int operand = 0; operand <= probe_output(&sweep->plain); operand++)
+        arrays += sweep->plain.steps[operand] != 0;
+    bool ladder = sweep->few || sweep->depth == DEPTH_EXHAUSTIVE;
+    for (int64_t power = 2 * MIB / size; power < n && ladder; power *= 2)
+        if (sweep->depth == DEPTH_EXHAUSTIVE)
+            try_octave(sweep, power), try_large(sweep, power, 2);
+        else
+            try_large(sweep, power, 1);
+
+    /* A stranger's threshold may be on one array's size, or be a round length. */
+    bool stranger = has_kind(sweep, false);
+    try_large(sweep, stranger ? n : n / MAX(arrays, 1), ladder ? 7 : 2);
+    if (stranger && ladder && n < ROUND_LENGTH && ROUND_LENGTH * size < LARGEST_ARRAY &&
+        ROUND_LENGTH * size * (arrays + 1) < sweep->memory)
+        try_large(sweep, ROUND_LENGTH, 1);
+}

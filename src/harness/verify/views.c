@@ -1,0 +1,86 @@
+#include "harness/verify/views.h"
+
+#include <sys/param.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* With `size` a constant, each element is one load and one store or compare. */
+ALWAYS_INLINE bool walk_sized(struct view view, struct view tile, bool compare, uint64_t flip,
+                              int size) {
+    uint64_t differences = 0;
+    int word = MIN(size, 8);
+    for (int64_t i = 0; i < view.length; i++)
+        for (int offset = 0; offset < size; offset += word) {
+            char *at = view.at + i * view.step + offset;
+            uint64_t bits = load_bits(tile.at + i * tile.step + offset, word);
+            if (compare)
+                differences |= load_bits(at, word) ^ bits;
+            else
+                store_bits(at, word, bits ^ flip);
+        }
+    return !differences;
+}
+
+ALWAYS_INLINE bool walk(struct view view, struct view tile, bool compare, uint64_t flip) {
+    int size = view.dtype->size;
+    if (view.step == size && tile.step == size) {
+        view = (struct view){view.at, 1, view.length * size, NULL};
+        tile.step = 1;
+        if (compare)
+            return memcmp(view.at, tile.at, (size_t)view.length) == 0;
+        return flip ? walk_sized(view, tile, false, flip, 1)
+                    : memcpy(view.at, tile.at, (size_t)view.length) != NULL;
+    }
+    switch (size) {
+    case 1:
+        return walk_sized(view, tile, compare, flip, 1);
+    case 2:
+        return walk_sized(view, tile, compare, flip, 2);
+    case 4:
+        return walk_sized(view, tile, compare, flip, 4);
+    case 8:
+        return walk_sized(view, tile, compare, flip, 8);
+    default:
+        return walk_sized(view, tile, compare, flip, 16);
+    }
+}
+
+struct view view_slice(struct view view, int64_t from, int64_t length) {
+    if (view.step) {
+        view.at += from * view.step;
+        view.length = MIN(length, view.length - from);
+    }
+    return view;
+}
+
+void view_tile(struct view view, struct view tile, bool invert) {
+    int64_t length = tile.step ? tile.length : view.length;
+    for (int64_t from = 0; from < view.length; from += length)
+        walk(view_slice(view, from, length), tile, false, invert ? ~(uint64_t)0 : 0);
+}
+
+bool view_matches(struct view view, struct view tile) {
+    int64_t length = tile.step ? tile.length : view.length;
+    for (int64_t from = 0; from < view.length; from += length)
+        if (!walk(view_slice(view, from, length), tile, true, 0))
+            return false;
+    return true;
+}
+
+bool view_is_finite(struct view view) {
+    const struct dtype *part = view.dtype->part;
+    for (int64_t i = 0; i < view.length && is_float(part); i++)
+        for (int offset = 0; offset < view.dtype->size; offset += part->size)
+            if (!bits_are_finite(part, load_bits(view.at + i * view.step + offset, part->size)))
+                return false;
+    return true;
+}
+
+const char *first_other_byte(const char *start, const char *end, unsigned char value) {
+    if (start >= end || ((unsigned char)*start == value &&
+                         memcmp(start, start + 1, (size_t)(end - start - 1)) == 0))
+        return NULL;
+    while ((unsigned char)*start == value)
+        start++;
+    return start;
+}

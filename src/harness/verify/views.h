@@ -1,0 +1,27 @@
+/* Moving and comparing elements in bulk. A `tile` is a view that repeats as often as needed. */
+#pragma once
+
+#include "harness/data.h"
+
+/* Copies, with every bit inverted if `invert`. */
+void view_tile(struct view view, struct view tile, bool invert);
+bool view_matches(struct view view, struct view tile);
+
+/* Elements `from` to `from + length`, or as many as there are. A scalar stays itself. */
+struct view view_slice(struct view view, int64_t from, int64_t length);
+
+/* Element number `index` of a view or tile, counting a complex dtype's parts. */
+static inline char *view_part(struct view view, int64_t index) {
+    int64_t parts = view.dtype->kind == 'c' ? 2 : 1, element = index / parts;
+    return view.at + (element < view.length ? element : element % view.length) * view.step +
+           index % parts * view.dtype->part->size;
+}
+
+static inline uint64_t view_bits(struct view view, int64_t index) {
+    return load_bits(view_part(view, index), view.dtype->part->size);
+}
+
+bool view_is_finite(struct view view);
+
+/* The first of these bytes that differs from `value`, or NULL. */
+const char *first_other_byte(const char *start, const char *end, unsigned char value);
