@@ -101,6 +101,15 @@ class Browser:
         change = f"(e.value = {json.dumps(value)}, e.dispatchEvent(new Event('{event}')))"
         self.element(selector, change)
 
+    def mouse(self, x, y, click=False):
+        for kind in ["mouseMoved", *["mousePressed", "mouseReleased"] * click]:
+            button = {"button": "left", "clickCount": 1} if click else {}
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, **button)
+        self.await_paint()
+
+    def await_paint(self):
+        self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 1)))")
+
     def errors(self):
         logged = [log for log in self.seen("Log.entryAdded") if log["entry"]["level"] == "error"]
         return self.seen("Runtime.exceptionThrown") + logged

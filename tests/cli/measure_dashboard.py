@@ -16,8 +16,6 @@ import sample_reports as samples
 from browser import Browser
 from conftest import Kbench
 
-PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
-
 
 @contextmanager
 def other_core(busy):
@@ -41,7 +39,7 @@ def seconds_to_open(page):
         browser = Browser(profile)
         start = time.monotonic()
         browser.open(page)
-        browser.evaluate(PAINTED)
+        browser.await_paint()
         seconds = time.monotonic() - start
         assert not browser.errors()
         assert "lasting step" in browser.text("#changes")

@@ -143,6 +143,23 @@ def test_history_marks_a_lasting_step_on_its_own_machine(show):
     assert "Test CPU, x86_64 has 1 step" in page.text("#changes")
 
 
+def test_a_point_tells_its_figures_and_opens_its_run(show):
+    page = show(*samples.history(16, 20, stepped, noise=0), height=1600)
+
+    def point(section, index):
+        spot = f"chart.getDatasetMeta(0).data[{index}]"
+        box = "e.getBoundingClientRect()"
+        return chart(page, section, f"[{box}.x + {spot}.x, {box}.y + {spot}.y]")
+
+    page.mouse(*point("throughput", 0))
+    assert chart(page, "throughput", "chart.tooltip.title") == ["1,000 elements"]
+    page.mouse(*point("history", 3))
+    assert chart(page, "history", "chart.tooltip.body[0].lines") == ["10.0 µs (9.90 µs to 10.1 µs)"]
+    page.mouse(*point("history", 3), click=True)
+    page.await_paint()
+    assert page.element("#choose-run", "e.value") == "c3"
+
+
 def test_emulated_times_are_marked_and_rank_nothing(show):
     page = show(*samples.history(16, 20, stepped, machine=samples.EMULATED))
     assert page.element("#emulated", "!e.hidden")
