@@ -186,14 +186,15 @@ void golden_audit(const struct goldens *goldens, const struct op *op, struct res
         char *name = case_name(&cases.items[i], NULL);
         APPEND(expected.lines, expected.count, (struct golden_line){.name = name});
         if (!golden_find(file, name))
-            add_fault(results, op, name, format_text("its line is missing from %s", label));
+            add_fault(results, op, name, format_text("%s has no line for %s", label, name));
     }
     golden_sort(&expected);
     /* A file of a later revision rightly has cases that this kbench does not know. */
     for (size_t i = 0; i < file->count && file->revision <= GOLDEN_REVISION; i++)
         if (!golden_find(&expected, file->lines[i].name))
             add_fault(results, op, file->lines[i].name,
-                      format_text("a stale line in %s: there is no such golden case", label));
+                      format_text("%s has a stale line: %s is not a golden case", label,
+                                  file->lines[i].name));
     golden_file_free(&expected);
     free(cases.items);
 }
