@@ -13,8 +13,9 @@
 #include "harness/plugin.h"
 #include "harness/timing.h"
 
-/* Processes differ more than rounds within one do, so each takes few. */
-enum { ROUNDS = 4 };
+/* A process counts as one sample however long it runs, so each is brief. */
+enum { LEAST_ROUNDS = 6 };
+static const double seconds_per_case = 1.5e-3;
 
 static const double hang_seconds = 60;
 
@@ -60,7 +61,7 @@ static void take_sample(const struct test_case *c, struct impl **impls, size_t f
     struct kernel kernels[] = {impl_kernel(impls[first], c), impl_kernel(impls[!first], c)};
     struct race race;
     race_start(&race, &operands, kernels, SIDES);
-    race_run(&race, 0, ROUNDS);
+    race_run(&race, seconds_per_case, LEAST_ROUNDS);
     sample->ratio = race_ratio(&race, HEAD ^ first, BASE ^ first, 0.05).median;
     for (size_t side = 0; side < SIDES; side++)
         sample->ns[side] = race_time(&race, side ^ first).median;

@@ -6,7 +6,11 @@
 #include "core/clock.h"
 #include "core/memory.h"
 
-static const double sample_seconds = 100e-6;
+/* Short, so that whatever else the machine does hits neighbouring samples alike. */
+static const double sample_seconds = 25e-6;
+
+/* Arrays that a call gets through this quickly are in cache, and take a few passes to settle. */
+static const double cached_ns = 200e3;
 
 /* A call this long streams through memory, and nothing that ran before it matters. */
 static const double needs_no_warm_up_ns = 10e6;
@@ -21,9 +25,9 @@ static double seconds_for(const struct operands *operands, struct kernel kernel,
 static double seconds_per_call(const struct operands *operands, struct kernel kernel) {
     for (int64_t calls = 1;; calls *= 4) {
         double seconds = seconds_for(operands, kernel, calls);
-        if (seconds > sample_seconds / 8 && seconds * 1e9 < needs_no_warm_up_ns)
+        if (seconds > sample_seconds / 4 && seconds * 1e9 < needs_no_warm_up_ns)
             seconds = fmin(seconds, seconds_for(operands, kernel, calls)); /* the first was cold */
-        if (seconds > sample_seconds / 8)
+        if (seconds > sample_seconds / 4)
             return seconds / (double)calls;
     }
 }
@@ -40,8 +44,8 @@ void race_start(struct race *race, const struct operands *operands, const struct
     for (struct runner *runner = race->runners; runner < race->runners + count; runner++) {
         double ns = runner->rough_ns < 3 * fastest ? fastest : runner->rough_ns;
         runner->calls = (int64_t)ceil(1e9 * sample_seconds / ns);
-        if (ns < 1e9 * sample_seconds) /* the caches take a few passes to settle */
-            runner->calls = MAX(runner->calls, 4);
+        if (ns < cached_ns)
+            runner->calls = MAX(runner->calls, 3);
     }
 }
 

@@ -8,6 +8,8 @@
 #include "report/fields.h"
 #include "report/table.h"
 
+enum { MOST_UNCHANGED_LISTED = 10 };
+
 /* A result with a verdict follows the base's for the same case. */
 static void print_verdict(FILE *out, const struct result *head) {
     static const enum color colors[] = {[VERDICT_FASTER] = COLOR_GREEN,
@@ -50,10 +52,13 @@ static void print_closing_line(FILE *out, const struct results *results, const s
 
 void print_gate_table(FILE *out, const struct results *results, double threshold) {
     size_t verdicts[VERDICT_UNDECIDED + 1] = {0};
+    for (size_t i = 0; i < results->count; i++)
+        verdicts[results->items[i].verdict]++;
+    bool lists_unchanged = verdicts[VERDICT_UNCHANGED] <= MOST_UNCHANGED_LISTED;
     const char *last_detail = "";
     for (const struct result *r = results->items; r < results->items + results->count; r++) {
-        verdicts[r->verdict]++;
-        if (r->verdict && !this_machine()->emulated)
+        if (r->verdict && (lists_unchanged || r->verdict != VERDICT_UNCHANGED) &&
+            !this_machine()->emulated)
             print_verdict(out, r);
         if (r->verdict || r->status == STATUS_OK || !r->detail)
             continue;
