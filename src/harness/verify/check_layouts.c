@@ -175,6 +175,10 @@ static void try_sharing(struct sweep *sweep, struct probe probe, double weight) 
         }
 }
 
+int overlap_slices(const struct sweep *sweep) {
+    return !sweep->plain.op->reduction || sweep->plain.op->inputs > 1;
+}
+
 void check_overlap(struct sweep *sweep) {
     int inputs = probe_output(&sweep->plain);
     double weight = 2.0 / inputs;
@@ -196,7 +200,8 @@ void check_overlap(struct sweep *sweep) {
     }
     struct probe all = sweep->plain;
     all.twins = (1 << inputs) - 1;
-    if (inputs != 2) /* a reduction of one input has nothing else to try here */
+    all.in_place = all.op->reduction ? NO_INPUT : 0;
+    if (inputs > 2)
         at_both_ends(sweep, all, two_blocks(sweep), weight / 8);
 }
 

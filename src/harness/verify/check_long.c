@@ -228,8 +228,10 @@ static void call_with_bluff(void *context) {
  * that keeps 32 bits of the length returns. */
 void check_long_start(struct sweep *sweep) {
     struct probe probe = one_period(sweep);
-    probe.n = 2 * EXCESS;
-    if (!long_slices(sweep) || !sweep_stage(sweep, sweep->stage, &probe))
+    probe.n = roundup(2 * EXCESS, BUFFER_ALIGNMENT);
+    probe.at_end = 1;
+    bool cheap = probe.op->kind == KIND_REPEAT; /* as there is only one */
+    if (!(cheap || long_slices(sweep)) || !sweep_stage(sweep, sweep->stage, &probe))
         return;
     for (size_t i = 0; i < sweep->count; i++) {
         struct contender *contender = &sweep->contenders[i];

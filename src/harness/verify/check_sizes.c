@@ -98,6 +98,8 @@ int large_slices(const struct sweep *sweep) {
 static void try_streaming(struct sweep *sweep) {
     struct probe probe = sweep->plain;
     probe.streaming = true;
+    probe.n = odd_above(sweep, 2 * sweep_block(sweep));
+    sweep_layout(sweep, probe);
     sweep_lengths(sweep, probe, 4 * sweep_block(sweep), 0.25);
     for (int twist = 0; twist < TWIST_COUNT; twist++)
         sweep_lengths(sweep, sweep_twist(sweep, probe, (enum twist)twist), 4 * sweep_block(sweep),

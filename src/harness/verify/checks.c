@@ -15,7 +15,7 @@ const struct check checks[] = {
     {"lanes", check_lanes, NULL, DEPTH_QUICK, false, NULL},
     {"alignment", check_alignment, check_repeat_alignment, DEPTH_QUICK, false, NULL},
     {"strides", check_strides, NULL, DEPTH_QUICK, false, NULL},
-    {"overlap", check_overlap, NULL, DEPTH_QUICK, false, NULL},
+    {"overlap", check_overlap, NULL, DEPTH_QUICK, false, overlap_slices},
     {"far", check_far, check_long_start, DEPTH_QUICK, false, NULL},
     {"sizes", check_sizes, check_repeat_sizes, DEPTH_QUICK, false, NULL},
     {"random", check_random, check_repeat_random, DEPTH_QUICK, false, NULL},

@@ -40,6 +40,7 @@ check_function check_repeat_lengths, check_repeat_counts, check_repeat_chunks,
     check_repeat_alignment, check_repeat_sizes, check_repeat_large, check_repeat_random;
 
 int every_value_slices(const struct sweep *sweep);
+int overlap_slices(const struct sweep *sweep);
 int large_slices(const struct sweep *sweep);
 int long_slices(const struct sweep *sweep);
 
