@@ -30,10 +30,10 @@ static void run_case(struct session *session, const struct test_case *c, double 
     require(!dump_folder || dump_case(c, dump_folder, session->cases.count > 1));
     require(check_case(c, session->impls, &session->goldens, &operands, &session->results));
     require(!output_path || save_output(&operands, output_path));
+    operands_free(&operands);
     struct results own = {session->results.items + first, session->results.count - first};
     double ceiling_ns =
-        no_time || c->every_length ? 0 : measure_case(&operands, session->impls, own, seconds);
-    operands_free(&operands);
+        no_time || c->every_length ? 0 : measure_case(c, session->impls, own, seconds);
     progress_clear();
     print_table_case(session->out, own, ceiling_ns);
     fflush(session->out);

@@ -1,6 +1,8 @@
 #include "harness/measure.h"
 
 #include "core/memory.h"
+#include "core/text.h"
+#include "harness/isolate.h"
 #include "harness/timing.h"
 #include "kernels/ceiling.h"
 
@@ -21,41 +23,89 @@ static const struct impl *impl_named(struct impl_list impls, const char *name) {
     return impls.items[i];
 }
 
-double measure_case(const struct operands *operands, struct impl_list impls, struct results results,
-                    double seconds) {
-    const struct test_case *c = &operands->of;
-    AUTO_FREE struct kernel *kernels = allocate(results.count + 2, sizeof *kernels);
-    AUTO_FREE size_t *passed = allocate(results.count, sizeof *passed);
-    size_t count = 0;
-    for (size_t i = 0; i < results.count; i++)
-        if (results.items[i].status == STATUS_OK) {
-            kernels[count] = impl_kernel(impl_named(impls, results.items[i].impl), c);
-            passed[count++] = i;
-        }
-    if (count == 0)
-        return 0;
+/* Shared with the child that does the timing. */
+struct measurement {
+    const struct test_case *of;
+    double seconds, ceiling_ns;
+    size_t count;
+    struct timed {
+        const struct impl *impl;
+        struct kernel kernel;
+        struct result *result; /* the parent's */
+        struct result figures; /* a copy of it, for the child to fill in */
+    } timed[];
+};
 
-    double bytes = operands_bytes(operands);
+static void race_beside_ceiling(void *context) {
+    struct measurement *measurement = context;
+    const struct test_case *c = measurement->of;
+    size_t count = measurement->count;
+    struct operands operands;
+    require(operands_create(&operands, c));
+    double bytes = operands_bytes(&operands);
     struct ceiling_job jobs[] = {ceiling_for(c, false), ceiling_for(c, true)};
     /* Streaming a small output would only evict it from under the other runners. */
     size_t ceilings = !c->op->reduction && 4 * bytes >= (double)streaming_threshold() ? 2 : 1;
+    AUTO_FREE struct kernel *kernels = allocate(count + ceilings, sizeof *kernels);
+    for (size_t i = 0; i < count; i++)
+        kernels[i] = measurement->timed[i].kernel;
     for (size_t i = 0; i < ceilings; i++)
         kernels[count + i] = (struct kernel){.call = ceiling_loop, .data = &jobs[i]};
 
     struct race race;
-    race_start(&race, operands, kernels, count + ceilings);
-    race_run(&race, seconds, LEAST_ROUNDS);
+    race_start(&race, &operands, kernels, count + ceilings);
+    race_run(&race, measurement->seconds, LEAST_ROUNDS);
     size_t last = race.count - 1;
     size_t ceiling = race_time(&race, count).median <= race_time(&race, last).median ? count : last;
-    bool has_reference = strcmp(results.items[passed[0]].impl, reference_impl()->name) == 0;
+    bool has_reference = measurement->timed[0].impl->kind == IMPL_REFERENCE;
     for (size_t i = 0; i < count; i++) {
-        struct result *result = &results.items[passed[i]];
-        result->ns = race_time(&race, i);
-        result->bytes_per_second = 1e9 * bytes / result->ns.median;
-        result->of_ceiling = race_ratio(&race, ceiling, i, 0.05).median;
-        result->speedup = has_reference ? race_ratio(&race, 0, i, 0.05).median : 0;
+        struct result *figures = &measurement->timed[i].figures;
+        figures->ns = race_time(&race, i);
+        figures->bytes_per_second = 1e9 * bytes / figures->ns.median;
+        figures->of_ceiling = race_ratio(&race, ceiling, i, 0.05).median;
+        figures->speedup = has_reference ? race_ratio(&race, 0, i, 0.05).median : 0;
     }
-    double ceiling_ns = race_time(&race, ceiling).median;
+    measurement->ceiling_ns = race_time(&race, ceiling).median;
     race_free(&race);
+    operands_free(&operands);
+}
+
+/* Which kernel was running is not known, so every plug-in is suspect, or else every kernel. */
+static void blame(const struct measurement *measurement, struct ending ending) {
+    bool has_plugin = false;
+    for (size_t i = 0; i < measurement->count; i++)
+        has_plugin |= measurement->timed[i].impl->kind == IMPL_PLUGIN;
+    for (size_t i = 0; i < measurement->count; i++) {
+        const struct timed *timed = &measurement->timed[i];
+        if (has_plugin && timed->impl->kind != IMPL_PLUGIN)
+            continue;
+        timed->result->status = STATUS_FAILED;
+        timed->result->detail = format_text("it passed the check, but the process that timed it %s",
+                                            ending_label(ending).text);
+    }
+}
+
+double measure_case(const struct test_case *c, struct impl_list impls, struct results results,
+                    double seconds) {
+    size_t size = sizeof(struct measurement) + results.count * sizeof(struct timed);
+    struct measurement *measurement = shared_allocate(1, size);
+    measurement->of = c;
+    measurement->seconds = seconds;
+    for (struct result *r = results.items; r < results.items + results.count; r++) {
+        const struct impl *impl = impl_named(impls, r->impl);
+        if (r->status == STATUS_OK)
+            measurement->timed[measurement->count++] =
+                (struct timed){impl, impl_kernel(impl, c), r, *r};
+    }
+    if (measurement->count) {
+        double patience = seconds + 60 + 1e-5 * (double)c->n;
+        struct ending ending = isolate(race_beside_ceiling, measurement, patience);
+        for (size_t i = 0; i < measurement->count; i++)
+            *measurement->timed[i].result = measurement->timed[i].figures;
+        if (ending.kind != ENDED_WELL)
+            blame(measurement, ending);
+    }
+    double ceiling_ns = measurement->ceiling_ns;
+    shared_free(measurement, 1, size);
     return ceiling_ns;
 }

@@ -1,10 +1,11 @@
 /* Times the implementations that passed a case, beside the ceiling. */
 #pragma once
 
-#include "harness/operands.h"
+#include "harness/impl.h"
 #include "harness/result.h"
 
 /* `results` are the case's own, from check_case(); those that passed get their figures. Gives
- * the ceiling's nanoseconds per call, or 0 if nothing was timed. */
-double measure_case(const struct operands *operands, struct impl_list impls, struct results results,
+ * the ceiling's nanoseconds per call, or 0 if nothing was timed. It runs in a child with buffers of
+ * its own, since a plug-in may crash or exit on its thousandth call. */
+double measure_case(const struct test_case *c, struct impl_list impls, struct results results,
                     double seconds);

@@ -161,3 +161,22 @@ def test_dump_gives_several_cases_a_folder_each(kbench):
 def test_kinds_of_data(kbench, data, test, share):
     kbench("run", "--no-time", "--case", f"floor/f16/n:10k/data:{data}", "--dump", ".")
     assert test(np.load("x.npy")).mean() == pytest.approx(share, abs=0.03)
+
+
+def test_a_plugin_that_exits_while_being_timed_is_no_pass(kbench):
+    source = """
+    #include <stddef.h>
+    #include <stdlib.h>
+    void kbench_abs_u8(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {
+        static int calls;
+        if (++calls == 20)
+            exit(0);
+        for (ptrdiff_t i = 0; i < dims[0]; i++)
+            args[1][i * steps[1]] = args[0][i * steps[0]];
+    }"""
+    command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", "late.so"]
+    subprocess.run(command, input=source, text=True, check=True)
+    results = kbench.report("run", "--plugin", "late.so", "--case", "abs/u8/n:9", code=1)["results"]
+    failed = [result for result in results if result["status"] == "failed"]
+    assert [result["impl"] for result in failed] == ["late"]
+    assert "exit(0)" in failed[0]["detail"]
