@@ -1,6 +1,7 @@
 #include "harness/check.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "core/memory.h"
 #include "core/progress.h"
@@ -60,8 +61,13 @@ static bool try_in_batch(struct batch *batch, size_t index, struct operands *ope
 static void work_on_case(void *context, size_t index, int worker) {
     (void)worker;
     struct operands operands;
-    if (try_in_batch(context, index, &operands))
-        operands_free(&operands);
+    struct batch *batch = context;
+    if (!try_in_batch(batch, index, &operands))
+        return;
+    for (size_t i = 0; i < batch->width; i++) /* a wrong kernel may have harmed this process */
+        if (batch->entrants[index * batch->width + i].finding.fault)
+            _exit(EXIT_WRONG);
+    operands_free(&operands);
 }
 
 /* Blames the kernel that was running, and has the others start again. */

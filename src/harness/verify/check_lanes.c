@@ -3,6 +3,8 @@
 #include "harness/verify/checks.h"
 #include "harness/verify/specials.h"
 
+enum { LONG_REDUCTION = 2047 };
+
 /* A probe with a place in it, and how much of the effort that deserves. */
 struct spot {
     struct probe probe;
@@ -114,7 +116,14 @@ void check_lanes(struct sweep *sweep) {
             try_every_place(sweep, sweep->plain, n, share / 2);
         else if (sweep_affords(sweep, n, 1.0 / 16))
             try_every_place(sweep, sweep->plain, n, share / 32);
+    for (int64_t at = 0; at < LONG_REDUCTION && sweep->plain.op->reduction; at++) {
+        struct probe probe = sweep->plain;
+        probe.n = LONG_REDUCTION;
+        probe_plant(&probe, 0, at, 1, sweep_decider(sweep));
+        if (sweep_affords(sweep, probe.n, 2))
+            sweep_try(sweep, &probe);
+    }
     for (int twist = 0; twist < TWIST_COUNT; twist++)
         try_every_place(sweep, sweep_twist(sweep, sweep->plain, (enum twist)twist),
-                        sweep_block(sweep) / 2 - 1 > 31 ? 95 : 47, share / 8);
+                        sweep->plain.dtype->size < 8 ? 95 : 47, share / 8);
 }

@@ -37,6 +37,24 @@ static void try_rare_elements(struct sweep *sweep, struct probe probe) {
     sweep_try(sweep, &probe);
 }
 
+/* The element that decides a max or min, or a NaN, on each side of every edge that a block could
+ * have, counting from either end. */
+static void try_block_edges(struct sweep *sweep, struct probe base, int64_t cost) {
+    for (int64_t block = 16; block < base.n; block *= 2)
+        for (int place = 0; place < 8; place++) {
+            if (!sweep_affords(sweep, 4 * cost, place < 2 ? 2 : 0.5))
+                continue;
+            const int64_t edges[] = {block, base.n / block * block, base.n - block,
+                                     block * (1 + sweep_random(sweep, base.n / block))};
+            for (int turn = 0; turn <= is_float(base.dtype); turn++) {
+                struct probe probe = base;
+                probe_plant(&probe, 0, edges[place / 2] - place % 2, 1,
+                            turn ? specials_of(probe.dtype)->values[2] | 5 : sweep_decider(sweep));
+                sweep_try(sweep, &probe);
+            }
+        }
+}
+
 static void try_octave(struct sweep *sweep, int64_t power) {
     struct probe probe = sweep->plain;
     int64_t cost = power * MAX(probe.dtype->size, probe.op->reduction ? 8 : 2) / 1024;
@@ -55,6 +73,8 @@ static void try_octave(struct sweep *sweep, int64_t power) {
             sweep_layout(sweep, sweep_twist(sweep, probe, (enum twist)twist));
     if (probe.op->reduction == OP(sum) && (sweep_affords(sweep, cost, 8) || power == 1 << 17))
         try_extremes(sweep, probe);
+    if (probe.op->reduction && probe.op->reduction != OP(sum) && sweep_affords(sweep, 4 * cost, 4))
+        try_block_edges(sweep, probe, cost);
     for (int i = 0; i < 6 && probe.op->reduction && is_float(probe.dtype); i++)
         if (sweep_affords(sweep, cost, 4))
             try_rare_elements(sweep, probe);

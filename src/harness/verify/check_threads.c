@@ -17,7 +17,7 @@
 #include "harness/verify/call.h"
 #include "harness/verify/checks.h"
 
-enum { SUSPECT_INTERRUPTIONS = 1500, LONGEST_WAIT_NS = 500000, MOST_LAYOUTS = 64 };
+enum { SUSPECT_INTERRUPTIONS = 1500, LONGEST_WAIT_NS = 500000, MOST_LAYOUTS = 128 };
 
 static struct rival {
     struct stage stage;
@@ -83,13 +83,15 @@ static void race(struct sweep *sweep, struct contender *contender, int interrupt
 static size_t list_layouts(struct sweep *sweep, struct probe *probes) {
     const int64_t lengths[] = {3, 15, sweep_block(sweep) / 2 + 7, 2 * sweep_block(sweep) + 7};
     size_t count = 0;
-    for (int twist = -1; twist < TWIST_COUNT; twist++)
+    for (int twist = -1; twist < TWIST_COUNT + sweep->plain.op->inputs; twist++)
         for (size_t i = 0; i < COUNT_OF(lengths); i++) {
             struct probe probe = sweep->plain;
             if (probe.op->kind == KIND_REPEAT) {
                 probe.chunk = twist < 0 ? probe.chunk : twist < 10 ? 1 << twist / 2 : 3;
                 memcpy(probe.counts, (int64_t[]){twist % 2 == 1, 1 + i, 3 + i},
                        sizeof probe.counts);
+            } else if (twist >= TWIST_COUNT) {
+                probe.steps[twist - TWIST_COUNT] = 0;
             } else if (twist >= 0) {
                 probe = sweep_twist(sweep, probe, (enum twist)twist);
             }
@@ -99,6 +101,11 @@ static size_t list_layouts(struct sweep *sweep, struct probe *probes) {
             if (twist < 0)
                 probes[count++] = probe;
         }
+    for (int64_t n = 5003; n < 100000 && sweep->plain.op->kind != KIND_REPEAT && sweep->effort > 32;
+         n *= 15) {
+        probes[count] = sweep->plain;
+        probes[count++].n = n;
+    }
     return count;
 }
 

@@ -22,8 +22,8 @@ static const char *layout_class(const struct probe *probe) {
         bytes = (double)probe->n * (double)probe->chunk * (double)probe->outer;
     if (far || probe->n > INT32_MAX)
         return far ? "32-bit index" : "32-bit length";
-    if (probe->in_place != NO_INPUT)
-        return "in place";
+    if (probe->in_place != NO_INPUT || probe->prefill)
+        return probe->prefill ? "old contents of the output" : "in place";
     if (probe->twins || probe->beside != NO_INPUT)
         return probe->twins ? "equal inputs" : "adjacent buffers";
     if (probe->streaming || bytes > 4 * BLOCK_BYTES)
@@ -50,6 +50,7 @@ static bool has_crossed_bounds(const struct diagnosis *diagnosis) {
 
 /* NULL where ordinary values fail too, and not by rounding. */
 static const char *value_class(const struct diagnosis *diagnosis) {
+    const struct plant *plants = diagnosis->probe.plants;
     unsigned excuse = diagnosis->finding.first_excuse, traits = diagnosis->traits;
     if (excuse == RELAX_ORDER || excuse == RELAX_ZERO_SIGN)
         return excuse == RELAX_ORDER ? "order of a sum" : "signed zero";
@@ -63,6 +64,9 @@ static const char *value_class(const struct diagnosis *diagnosis) {
         return traits & HAS_INFINITY ? "infinity" : "subnormal";
     if (excuse == RELAX_ULP || traits & HAS_ZERO)
         return excuse == RELAX_ULP ? "rounding" : "zero";
+    if (diagnosis->probe.op->reduction && diagnosis->probe.n > 2 && plants[0].count == 1 &&
+        !plants[1].count)
+        return plants[0].at == diagnosis->probe.n - 1 ? "tail" : "ignored element";
     return is_float(diagnosis->probe.dtype->part) ? "particular values" : "integer values";
 }
 
@@ -238,6 +242,8 @@ static void add_call(char **text, const struct diagnosis *diagnosis) {
         add_operand_layout(text, probe, operand);
     if (strlen(*text) == length)
         append_text(text, "; contiguous and aligned");
+    if (probe->prefill)
+        append_text(text, "; out starts as bytes of 0x%02x", (uint8_t)probe->prefill);
     append_text(text, probe->streaming ? "; streaming stores forced." : ".");
 }
 

@@ -67,8 +67,8 @@ static void look_at_values(struct shrinker *shrinker) {
                                                             : view_bits(view, i));
         }
     }
-    if (is_about_values(&best->finding))
-        best->traits |= traits_of(part, best->finding.expected);
+    if (is_about_values(&best->finding) && !(best->traits & ~HAS_ZERO))
+        best->traits |= traits_of(part, best->finding.expected) & ~HAS_ZERO;
 }
 
 /* The least alignment with which the call passes, on a length that reaches any vector loop. */

@@ -72,9 +72,9 @@ static void judge_value(const struct evidence *evidence, struct contract contrac
         evidence->prefilled && (expected ^ actual) == all_bits(evidence->actual.dtype->part);
     struct contract excuses = excuses_for(evidence, index, expected, actual);
     unsigned granted = contract.relaxations & ~(excuses.ulps > contract.ulps ? RELAX_ULP : 0);
-    if ((excuses.relaxations & granted) && !unwritten)
+    if (excuses.relaxations & granted)
         return;
-    struct contract advice = unwritten ? (struct contract){0} : advice_among(evidence, excuses);
+    struct contract advice = advice_among(evidence, excuses);
     finding->excuse = contract_join(finding->excuse, advice);
     finding->inexcusable |= !advice.relaxations;
     if (finding->wrong++)

@@ -74,21 +74,25 @@ static void add_subject(struct planner *planner, const struct subject *subject) 
     struct probe plain = probe_plain(subject->op, subject->dtype, subject->like);
     struct test_case c = subject->like ? *subject->like : case_default(plain.op, plain.dtype, 1000);
     plain.seed = (int64_t)verification->seed;
-    struct sweep sweep = sweep_for(verification, plain, &c);
     const struct subject *first = verification->subjects;
     while (!shares_loops(first, subject))
         first++;
-    sweep.representative = first == subject;
     size_t first_kin = planner->plan.count;
     for (const struct check *check = checks; check->name; check++) {
         AUTO_FREE char *name =
             format_text("%s/%s/check:%s", plain.op->name, plain.dtype->name, check->name);
-        if ((plain.op->kind == KIND_REPEAT ? check->run_repeat : check->run) &&
-            check->depth <= verification->depth &&
-            (!verification->selection || selection_matches(verification->selection, name)))
-            add_tasks(planner, check, sweep, name, first_kin);
+        if (!(plain.op->kind == KIND_REPEAT ? check->run_repeat : check->run) ||
+            check->depth > verification->depth ||
+            (verification->selection && !selection_matches(verification->selection, name)))
+            continue;
+        if (check->run == check_large &&
+            !subject->like) /* a generated kernel depends on the size */
+            c.n = beyond_caches();
+        struct sweep sweep = sweep_for(verification, plain, &c);
+        sweep.representative = first == subject;
+        add_tasks(planner, check, sweep, name, first_kin);
+        free(sweep.contenders);
     }
-    free(sweep.contenders);
 }
 
 static struct probe probe_like(const struct test_case *c) {
@@ -126,7 +130,8 @@ struct plan plan_make(const struct verification *verification) {
     }
     for (size_t i = 0; i < verification->probe_count; i++) {
         const struct probe *probe = &verification->probes[i];
-        struct test_case c = case_default(probe->op, probe->dtype, probe->n);
+        struct test_case c =
+            case_default(probe->op, probe->dtype, probe->streaming ? beyond_caches() : probe->n);
         AUTO_FREE char *name = probe_name(probe);
         add_lone_probe(&planner, &probe_check, *probe, &c, name);
     }

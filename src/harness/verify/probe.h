@@ -33,6 +33,7 @@ struct probe {
     int64_t in_place;  /* the input that is also the output, or NO_INPUT */
     int64_t beside;    /* the input that touches the output's unguarded end, or NO_INPUT */
     int64_t twins;     /* a bit for each of the inputs that are one array */
+    int64_t prefill;   /* 0: the output starts as the answer's complement; else as its low byte */
     int64_t streaming; /* built-in kernels are told that nothing fits in the cache */
 
     int64_t outer, chunk;

@@ -24,7 +24,7 @@ static const struct field fields[] = {
     FIELD("twins", twins, 1),       FIELD("streaming", streaming, 1),
     FIELD("outer", outer, 1),       FIELD("chunk", chunk, 1),
     FIELD("counts", counts, 3),     FIELD("first", first, 1),
-    FIELD("seed", seed, 1),
+    FIELD("seed", seed, 1),         FIELD("prefill", prefill, 1),
 };
 
 #define PATTERN_NAME(id, name) name,

@@ -223,7 +223,9 @@ static void simplify_repeat(struct shrinker *shrinker, const struct probe *plain
 
 static void simplify_layout(struct shrinker *shrinker) {
     struct probe plain = probe_plain(shrinker->best->probe.op, shrinker->best->probe.dtype, NULL);
-    SIMPLIFY(streaming, false);
+    SIMPLIFY(prefill, 0);
+    if (plain.op->kind != KIND_EXPRESSION) /* where the flag also chooses the kernel */
+        SIMPLIFY(streaming, false);
     SIMPLIFY(beside, NO_INPUT);
     SIMPLIFY(twins, 0);
     SIMPLIFY(in_place, NO_INPUT);

@@ -64,7 +64,8 @@ bool sum_is_plausible(const struct evidence *evidence) {
     if (isnan(actual)) /* one NaN alone has the same bits in any order */
         return tally.nans > 1 || (may_rise && may_fall);
     if (tally.nans || tally.infinities[0] || tally.infinities[1])
-        return false;
+        return !tally.nans && isinf(actual) && tally.infinities[actual < 0] &&
+               !tally.infinities[actual > 0];
     if (isinf(actual) && (actual > 0 ? may_rise : may_fall))
         return true;
     if (!may_rise && !may_fall &&

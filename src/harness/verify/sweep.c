@@ -96,6 +96,9 @@ uint64_t sweep_decider(struct sweep *sweep) {
 void sweep_flavour(struct sweep *sweep, struct probe probe, int flavour) {
     const struct op *reduction = probe.op->reduction;
     probe.first = sweep_random(sweep, 6 * PATTERN_PERIOD);
+    if (flavour && probe.n < PATTERN_PERIOD &&
+        sweep_random(sweep, 4) == 0) /* as a user's output may */
+        probe.prefill = 0x100 | (const int[]){0, 0xff, 0x3c}[sweep_random(sweep, 3)];
     if (reduction && reduction != OP(sum)) {
         int64_t places[DATA_FLAVOURS] = {probe.n - 1, sweep_random(sweep, probe.n), 0};
         probe_plant(&probe, 0, probe.steps[0] ? places[flavour] : 0, 1, sweep_decider(sweep));

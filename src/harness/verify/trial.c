@@ -66,7 +66,13 @@ static bool has_gaps(const struct stage *stage) {
     return labs(out.step) > out.dtype->size || stage->probe.beside != NO_INPUT;
 }
 
-static void prepare_output(const struct stage *stage) {
+static void fill_elements(struct view view, unsigned char byte) {
+    char bytes[16];
+    memset(bytes, byte, sizeof bytes);
+    view_tile(view, (struct view){bytes, 0, 1, view.dtype}, false);
+}
+
+static void prepare_output(const struct stage *stage, int64_t prefill) {
     const struct probe *probe = &stage->probe;
     int output = probe_output(probe);
     if (stage->fence_start) {
@@ -78,14 +84,11 @@ static void prepare_output(const struct stage *stage) {
     if (probe->beside != NO_INPUT)
         view_tile(stage->placed[probe->beside], stage->tiles[probe->beside], false);
     bool in_place = probe->in_place != NO_INPUT;
-    view_tile(stage->placed[output], stage->tiles[in_place ? probe->in_place : output], !in_place);
-}
-
-static void wipe(const struct stage *stage, int operand) {
-    char canaries[16];
-    memset(canaries, canary(stage), sizeof canaries);
-    struct view view = stage->placed[operand];
-    view_tile(view, (struct view){canaries, 0, 1, view.dtype}, false);
+    if (prefill && !in_place)
+        fill_elements(stage->placed[output], (unsigned char)prefill);
+    else
+        view_tile(stage->placed[output], stage->tiles[in_place ? probe->in_place : output],
+                  !in_place);
 }
 
 /* Destroys the output. */
@@ -96,9 +99,9 @@ static void check_fence(const struct stage *stage, struct finding *finding) {
         return;
     }
     if (beside != NO_INPUT)
-        wipe(stage, beside);
+        fill_elements(stage->placed[beside], canary(stage));
     if (has_gaps(stage))
-        wipe(stage, output);
+        fill_elements(stage->placed[output], canary(stage));
     struct span span = span_of(stage, output);
     const char *resume = (const char *)(has_gaps(stage) ? span.start : span.end);
     const char *stray = first_other_byte(stage->fence_start, (char *)span.start, canary(stage));
@@ -121,10 +124,11 @@ static bool must_raise_no_flag(const struct stage *stage, const struct evidence 
     return finite && view_is_finite(evidence->expected) && view_is_finite(evidence->actual);
 }
 
-bool trial(const struct stage *stage, struct kernel kernel, struct finding *finding) {
+static bool call_and_judge(const struct stage *stage, struct kernel kernel, int64_t prefill,
+                           struct finding *finding) {
     const struct probe *probe = &stage->probe;
     int output = probe_output(probe);
-    prepare_output(stage);
+    prepare_output(stage, prefill);
     size_t threshold = streaming_bytes;
     if (probe->streaming)
         streaming_bytes = 0;
@@ -141,7 +145,7 @@ bool trial(const struct stage *stage, struct kernel kernel, struct finding *find
                                 .n = probe->n,
                                 .expected = stage->tiles[output],
                                 .actual = stage->placed[output],
-                                .prefilled = probe->in_place == NO_INPUT};
+                                .prefilled = probe->in_place == NO_INPUT && !prefill};
     judge_values(&evidence, kernel.contract, finding);
     if (!finding->fault && flags && !(kernel.contract.relaxations & RELAX_FLAGS) &&
         must_raise_no_flag(stage, &evidence))
@@ -149,4 +153,17 @@ bool trial(const struct stage *stage, struct kernel kernel, struct finding *find
     if (stage->fence_start) /* the worse fault, if there are two */
         check_fence(stage, finding);
     return !finding->fault;
+}
+
+/* A wrong value may be the answer's complement by chance. If so, it is there again when the output
+ * starts as something else. */
+bool trial(const struct stage *stage, struct kernel kernel, struct finding *finding) {
+    if (call_and_judge(stage, kernel, stage->probe.prefill, finding))
+        return true;
+    struct finding again = {0};
+    if (finding->fault == FAULT_UNWRITTEN &&
+        !call_and_judge(stage, kernel, 0x100 | (uint8_t)(finding->actual + 0x55), &again) &&
+        again.index == finding->index && again.actual == finding->actual)
+        finding->fault = FAULT_VALUE;
+    return false;
 }

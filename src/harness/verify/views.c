@@ -9,6 +9,7 @@ ALWAYS_INLINE bool walk_sized(struct view view, struct view tile, bool compare, 
                               int size) {
     uint64_t differences = 0;
     int word = MIN(size, 8);
+#pragma GCC unroll 4
     for (int64_t i = 0; i < view.length; i++)
         for (int offset = 0; offset < size; offset += word) {
             char *at = view.at + i * view.step + offset;
@@ -21,15 +22,26 @@ ALWAYS_INLINE bool walk_sized(struct view view, struct view tile, bool compare, 
     return !differences;
 }
 
+static void copy_inverted(char *to, const char *from, size_t bytes) {
+    typedef unsigned char block __attribute__((vector_size(32), aligned(1), may_alias));
+    size_t i = 0;
+    for (; i + sizeof(block) <= bytes; i += sizeof(block))
+        *(block *)(to + i) = ~*(const block *)(from + i);
+    for (; i < bytes; i++)
+        to[i] = (char)~from[i];
+}
+
 ALWAYS_INLINE bool walk(struct view view, struct view tile, bool compare, uint64_t flip) {
     int size = view.dtype->size;
     if (view.step == size && tile.step == size) {
-        view = (struct view){view.at, 1, view.length * size, NULL};
-        tile.step = 1;
+        size_t bytes = (size_t)(view.length * size);
         if (compare)
-            return memcmp(view.at, tile.at, (size_t)view.length) == 0;
-        return flip ? walk_sized(view, tile, false, flip, 1)
-                    : memcpy(view.at, tile.at, (size_t)view.length) != NULL;
+            return memcmp(view.at, tile.at, bytes) == 0;
+        if (flip)
+            copy_inverted(view.at, tile.at, bytes);
+        else
+            memcpy(view.at, tile.at, bytes);
+        return true;
     }
     switch (size) {
     case 1:
