@@ -31,6 +31,7 @@ struct command {
 #define COMMANDS(X)                                                                                \
     X(run)                                                                                         \
     X(verify)                                                                                      \
+    X(tune)                                                                                        \
     X(gate)                                                                                        \
     X(list)                                                                                        \
     X(compare)                                                                                     \

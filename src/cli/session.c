@@ -5,6 +5,7 @@
 #include "core/progress.h"
 #include "harness/generated.h"
 #include "harness/given.h"
+#include "harness/tuned.h"
 #include "harness/verify/call.h"
 #include "report/run_report.h"
 
@@ -90,7 +91,7 @@ struct session *session_start(struct impl_defaults defaults) {
     const struct op *expression = expression_text ? expression_install(expression_text) : NULL;
     if (expression_text && !expression)
         die("--expr: %s", last_failure());
-    show_generated_ir(show_ir ? session.out : NULL);
+    show_generated_ir(show_ir ? &session.out : NULL);
     require(selection_parse(&session.selection, &session_selectors, expression));
     require(!json_path || check_writable(json_path));
     require(goldens_load(&session.goldens, golden_folder));
@@ -101,6 +102,8 @@ struct session *session_start(struct impl_defaults defaults) {
     for (size_t i = 0; i < session.impls.count; i++)
         if (session.impls.items[i]->kind != IMPL_REFERENCE)
             session.impls.items[i]->relaxed = relaxed;
+    if (show_ir && !expression && !defaults.generates && !has_tuned(session.impls))
+        die("--show-ir goes with generated kernels: --expr, --impl tuned, or tune");
     return &session;
 }
 
@@ -126,7 +129,8 @@ static struct test_case case_of_inputs(struct selection *selection) {
 struct case_list session_cases(struct session *session, struct spread spread) {
     struct case_list *cases = &session->cases;
     if (!inputs) {
-        require(selection_cases(&session->selection, spread, session->impls, cases));
+        require(selection_cases(&session->selection, spread, session->impls, cases) &&
+                keep_tuned_cases(session->impls, cases));
         return *cases;
     }
     struct test_case c = case_of_inputs(&session->selection);
@@ -134,6 +138,7 @@ struct case_list session_cases(struct session *session, struct spread spread) {
         die("no selected implementation has a kernel for %s/%s", c.op->name, c.dtype->name);
     if (selection_has_turn(&session->selection, 0))
         APPEND(cases->items, cases->count, c);
+    require(keep_tuned_cases(session->impls, cases));
     return *cases;
 }
 

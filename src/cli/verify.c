@@ -92,6 +92,8 @@ static void list_golden_cases(const struct session *session, struct agenda *agen
 static struct agenda make_agenda(struct session *session) {
     struct selection *selection = &session->selection;
     struct agenda agenda = {.whole = !selection_names_cases(selection)};
+    if (selection->expression && !selection->dtypes && !selection->plugins && !selection->patterns.count)
+        selection->dtypes = OP(sqrt)->dtypes; /* the floats: each dtype takes seconds to compile */
     sort_patterns(session, &agenda);
     bool has_parameters = false;
     for (int i = 0; i < PARAMETER_COUNT; i++)
@@ -102,6 +104,8 @@ static struct agenda make_agenda(struct session *session) {
     struct selection unsharded = *selection;
     unsharded.shard = unsharded.shards = 1;
     struct spread spread = {.sizes = quick ? "1k" : "1k,100k"};
+    if (selection->expression && !quick) /* arrays beyond the caches get a kernel of their own */
+        spread.large_size = "16M";
     if (selection_names_cases(selection) || (agenda.whole && selection->expression))
         require(selection_cases(&unsharded, spread, session->impls, &agenda.cases));
     else if (agenda.whole)

@@ -134,7 +134,7 @@ bool compile_recipes(const struct recipe *recipes, size_t count, const struct va
         well = emit_kernel(text.stream, &recipes[i], name);
     }
     AUTO_FREE char *body = text_close(&text);
-    AUTO_FREE char *prelude = emit_prelude(recipes, count);
+    AUTO_FREE char *prelude = emit_prelude(recipes, count, false);
     void *library = well ? load(prelude, body, recipes, variant) : NULL;
     well = library;
     for (size_t i = 0; i < count && well; i++) {

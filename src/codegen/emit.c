@@ -40,7 +40,7 @@ static ptrdiff_t layout_of(const struct recipe *recipe) {
     return shared / recipe->dtype->size;
 }
 
-char *emit_prelude(const struct recipe *recipes, size_t count) {
+char *emit_prelude(const struct recipe *recipes, size_t count, bool lean) {
     struct program program = recipe_lower(recipes, true);
     AUTO_FREE char *pasted = NULL;
     struct text_stream text;
@@ -49,7 +49,10 @@ char *emit_prelude(const struct recipe *recipes, size_t count) {
     for (size_t i = 0; i < count; i++)
         dense &= !recipes[i].op->reduction || layout_of(&recipes[i]) == 1;
     fputs(dense ? "#define ONLY_DENSE_DRIVERS\n\n" : "\n", text.stream);
-    paste_header(text.stream, "codegen/runtime/reduce.h", &pasted);
+    lean &= !recipes->op->reduction;
+    if (lean)
+        pasted = copy_text("<kernels/loops/sum.h><kernels/loops/extreme.h>");
+    paste_header(text.stream, lean ? "codegen/runtime/map.h" : "codegen/runtime/reduce.h", &pasted);
     ir_free(&program);
     return text_close(&text);
 }

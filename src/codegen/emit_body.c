@@ -37,6 +37,22 @@ static bool has_default_fills(const struct program *program, const struct instru
     return true;
 }
 
+/* How many operands the C call takes. */
+static int passed_operands(const struct program *program, const struct instruction *it) {
+    bool defaults =
+        it->code == IR_CALL && it->op->kind == KIND_NAN_TO_NUM && has_default_fills(program, it);
+    return defaults ? 1 : ir_arity(it);
+}
+
+static bool is_needed(const struct program *program, const struct instruction *wanted) {
+    for (const struct instruction *it = wanted; it < program->items + program->count; it++)
+        for (int k = 0; k < MAX_ARITY; k++)
+            if (wanted->code != IR_CONSTANT ||
+                (it->operands[k] == wanted->result && k < passed_operands(program, it)))
+                return true;
+    return false;
+}
+
 static bool is_never_nan(struct emitter *emitter, const struct instruction *it) {
     const struct program *program = emitter->program;
     if (it->code == IR_LOAD && program->steps[it->arg] == 0) {
@@ -73,7 +89,7 @@ static const char *shortcut(struct emitter *emitter, const struct instruction *i
 static void emit_named_call(struct emitter *emitter, const struct instruction *it,
                             const char *prefix, const char *suffix) {
     fprintf(emitter->stream, "%s_%s%s", prefix, it->op->name, suffix);
-    for (int k = 0; k < (strcmp(suffix, "_default") == 0 ? 1 : ir_arity(it)); k++)
+    for (int k = 0; k < passed_operands(emitter->program, it); k++)
         fprintf(emitter->stream, "%sr%d", k ? ", " : "(", it->operands[k]);
     fputc(')', emitter->stream);
 }
@@ -203,6 +219,8 @@ void emit_loops(FILE *stream, const struct program *program, bool streaming) {
     int depth = 1;
     for (const struct instruction *it = program->items; it < program->items + program->count;
          it++) {
+        if (!is_needed(program, it))
+            continue;
         depth -= it->code == IR_END;
         fprintf(stream, "%*s", 4 * depth, "");
         if (it->code == IR_LOOP)
@@ -220,7 +238,7 @@ unsigned emit_formula(FILE *stream, const struct program *program) {
     struct emitter emitter = {.stream = stream, .program = program};
     const struct instruction *it = program->items;
     for (; it->code != IR_STORE && !(it->code == IR_CALL && it->op->reduction); it++) {
-        if (it->type != IR_VALUE)
+        if (it->type != IR_VALUE || !is_needed(program, it))
             continue;
         fputs("    ", stream);
         if (it->code != IR_LOAD)

@@ -97,7 +97,10 @@ static void emit_usage(FILE *stream, const struct recipe *recipe, const char *pr
           "#ifdef __FAST_MATH__\n#error \"-ffast-math changes the results\"\n#endif\n"
           "#ifndef __clang__\n"
           "#pragma GCC optimize(\"fp-contract=off\") /* in case the flag is forgotten */\n"
-          "#endif\n\n",
+          "#endif\n"
+          "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
+          "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n"
+          "#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n\n",
           stream);
 }
 
@@ -107,7 +110,7 @@ char *emit_standalone(const struct recipe *recipe, const struct variant *variant
     AUTO_FREE char *name = function_name(path, recipe->dtype);
     AUTO_FREE char *prototype = recipe->op == OP(repeat) ? NULL : plain_prototype(recipe, name);
     AUTO_FREE char *flags = emit_flags(recipe, variant);
-    AUTO_FREE char *prelude = emit_prelude(recipe, 1);
+    AUTO_FREE char *prelude = emit_prelude(recipe, 1, true);
     struct text_stream text;
     FILE *stream = text_open(&text);
     emit_heading(stream, recipe, flags, tuned_for);

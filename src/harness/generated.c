@@ -14,7 +14,7 @@ struct built {
     struct compiled compiled;
 };
 
-static FILE *ir_stream;
+static FILE *const *ir_stream;
 
 const struct op *expression_install(const char *text) {
     static struct expression *expression;
@@ -64,7 +64,7 @@ void show_recipe(const struct recipe *recipe) {
     if (!ir_stream)
         return;
     progress_clear();
-    recipe_print(ir_stream, recipe);
+    recipe_print(*ir_stream, recipe);
 }
 
 struct kernel generated_kernel(const struct recipe *recipe, const struct variant *variant) {
@@ -103,6 +103,6 @@ bool generate_expressions(struct impl_list impls) {
     return true;
 }
 
-void show_generated_ir(FILE *stream) {
+void show_generated_ir(FILE *const *stream) {
     ir_stream = stream;
 }

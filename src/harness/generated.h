@@ -20,8 +20,8 @@ struct kernel generated_kernel(const struct recipe *recipe, const struct variant
 /* A compiled recipe, with the contract that it needs. */
 struct kernel kernel_of_recipe(const struct recipe *recipe, kbench_kernel *call);
 
-/* From now on generated_kernel() prints each new recipe's IR there. */
-void show_generated_ir(FILE *stream);
+/* From now on generated_kernel() prints each new recipe's IR to whatever `*stream` then is. */
+void show_generated_ir(FILE *const *stream);
 
 /* Prints there too, if anywhere. */
 void show_recipe(const struct recipe *recipe);

@@ -3,9 +3,9 @@
 
 #include "core/memory.h"
 #include "core/text.h"
-#include "harness/generated.h"
 #include "harness/plugin.h"
 #include "harness/selection.h"
+#include "harness/tuned.h"
 
 static void add_impl(struct impl_list *impls, struct impl *impl) {
     for (size_t i = 0; i < impls->count; i++)
@@ -31,6 +31,8 @@ static struct impl *find_impl(const char *name, struct impl_list plugins) {
     }
     if (strcasecmp(name, reference_impl()->name) == 0)
         return reference_impl();
+    if (strcasecmp(name, tuned_impl()->name) == 0)
+        return tuned_impl();
     for (int i = 0; i < variant_count(); i++) {
         const struct variant *variant = variant_at(i);
         if (strcasecmp(name, variant->name) != 0)
@@ -43,6 +45,7 @@ static struct impl *find_impl(const char *name, struct impl_list plugins) {
     }
     for (size_t i = 0; i < COUNT_OF(built_in); i++)
         nearest_offer(&nearest, built_in[i]);
+    nearest_offer(&nearest, tuned_impl()->name);
     if (nearest.distance == 0)
         set_failure("this CPU cannot run %s: it is for another architecture", nearest.best);
     else

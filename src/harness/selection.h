@@ -90,6 +90,7 @@ bool selection_cases(const struct selection *selection, struct spread spread,
  * or if it is named. */
 struct impl_defaults {
     bool with_reference, plugins_replace;
+    bool generates;           /* the command generates kernels for ops of the table too */
     bool compile_one_variant; /* for an expression, take only the dispatched one */
 };
 bool selection_impls(const struct selection *selection, struct impl_defaults defaults,

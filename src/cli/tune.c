@@ -1,0 +1,149 @@
+#include "cli/session.h"
+#include "codegen/compiler.h"
+#include "codegen/standalone.h"
+#include "core/file.h"
+#include "core/memory.h"
+#include "core/progress.h"
+#include "core/text.h"
+#include "harness/case_name.h"
+#include "harness/tuned.h"
+#include "report/table.h"
+#include "report/tune_table.h"
+
+static const char *emit_path;
+
+/* No other command knows the candidates, so this one is its own replay. */
+static void print_failures(struct session *session, size_t first) {
+    for (size_t i = first; i < session->results.count; i++) {
+        struct result *result = &session->results.items[i];
+        if (result->status != STATUS_FAILED)
+            continue;
+        free(result->replay);
+        result->replay = copy_text(command_line);
+        fprintf(session->out, "%s FAILED\n", result->name);
+        print_result_notes(session->out, result);
+    }
+}
+
+/* What is verified is the file's own text, compiled. */
+static bool emit(struct session *session, const struct test_case *c,
+                 const struct tuning_request *request, const struct choice *choice,
+                 const char *name) {
+    AUTO_FREE char *tuned_for = case_name(c, NULL);
+    AUTO_FREE char *source = emit_standalone(&choice->recipe, choice->variant, emit_path, tuned_for);
+    struct compiled compiled;
+    bool passed;
+    require(source && compile_file(source, &choice->recipe, choice->variant, &compiled));
+    require(verify_pick(c, request, name, kernel_of_recipe(&choice->recipe, compiled.call),
+                        &session->results, &passed));
+    progress_clear();
+    if (passed) {
+        require(write_text_file(emit_path, source));
+        fprintf(session->out, "Wrote %s to %s.\n", choice_label(choice).text, emit_path);
+    }
+    return passed;
+}
+
+static void crown(struct session *session, const struct test_case *c,
+                  const struct tuning_request *request, const struct tuning *tuning) {
+    const struct candidate *winner = tuning_pick(tuning, false);
+    const struct candidate *generated = tuning_pick(tuning, true);
+    if (!generated)
+        return;
+    show_recipe(&generated->choice.recipe);
+    bool passed = !emit_path || emit(session, c, request, &generated->choice,
+                                     winner == generated ? "tuned" : "emitted");
+    if (passed && (!emit_path || winner != generated))
+        require(verify_pick(c, request, "tuned", impl_kernel(winner->impl, c), &session->results,
+                            &passed));
+    progress_clear();
+    if (!passed)
+        return;
+    session->results.items[session->results.count - 1].detail = copy_text(winner->impl->name);
+    fprintf(session->out, "%s passed every check", winner->impl->name);
+    if (tuned_remember(c, &winner->choice))
+        fputs("; 'kbench run --impl tuned' now uses it.\n", session->out);
+    else
+        fprintf(session->out, ", but is not remembered: %s.\n", last_failure());
+}
+
+/* The portable variant is no wider than the next one, so it runs only if alone or named. */
+static struct impl_list variants_to_try(const struct session *session) {
+    struct impl_list impls = session->impls;
+    for (size_t i = 0; i < impls.count; i++)
+        if (impls.items[i]->kind != IMPL_BUILT_IN)
+            die("tune generates code for the built-in variants, and %s is not one",
+                impls.items[i]->name);
+    if (!session->selection.impl_names.count && impls.count > 1)
+        impls.items++, impls.count--;
+    return impls;
+}
+
+static void require_tunable(struct case_list cases) {
+    if (emit_path && cases.count != 1)
+        die("--emit writes one kernel, but %zu cases are selected", cases.count);
+    for (const struct test_case *c = cases.items; c < cases.items + cases.count; c++) {
+        if (c->dtype->kind == 'c' && c->op != OP(repeat))
+            die("kernels are generated for floats and integers, not %s", c->dtype->name);
+        if (c->every_length || c->n == 0)
+            die("tune needs one length to time, of at least one element");
+    }
+}
+
+static int tune(const char *const *arguments) {
+    (void)arguments;
+    require(!emit_path || check_writable(emit_path));
+    struct session *session = session_start((struct impl_defaults){.generates = true});
+    if (!session->selection.ops_named && !session->selection.patterns.count)
+        die("tune needs --op, --expr or --case");
+    if (emit_path && is_standard_output(emit_path)) {
+        if (session->out == stderr)
+            die("--emit and --json cannot both go to standard output");
+        session->out = stderr;
+    }
+    const struct tuning_request request = {variants_to_try(session), &session->goldens,
+                                           session->selection.seed, session->selection.jobs};
+    AUTO_FREE char *compiler = compiler_identity();
+    require(compiler);
+    struct case_list cases =
+        session_cases(session, (struct spread){.sizes = "100k", .counts = "3", .dtypes = "f32"});
+    require_tunable(cases);
+    for (const struct test_case *c = cases.items; c < cases.items + cases.count; c++) {
+        size_t first = session->results.count;
+        struct tuning tuning;
+        require(tune_case(c, &request, &tuning, &session->results));
+        progress_clear();
+        fputs(c > cases.items ? "\n" : "", session->out);
+        print_tuning(session->out, c, &tuning);
+        fputc('\n', session->out);
+        fflush(session->out);
+        crown(session, c, &request, &tuning);
+        print_failures(session, first);
+        free(tuning.candidates);
+    }
+    return session_finish(session);
+}
+
+const struct command tune_command = {
+    .name = "tune",
+    .summary = "Generate kernels, and keep the fastest that is right",
+    .description =
+        "Compiles an expression or an op at each vector width and unroll factor, with ordinary and "
+        "streaming stores. It checks each candidate, times them paired beside the built-in kernel, "
+        "verifies the winner in full, and remembers it for 'run --impl tuned'. Without selectors "
+        "it tunes for 100k contiguous f32 elements. It needs a C compiler: $CC, or else cc.",
+    .examples =
+        (const char *const[]){
+            "kbench tune --expr 'sum(x*y)' --dtype f32 --size 100k --emit dot.c",
+            "kbench tune --expr 'clip(nan_to_num(x), 0, 1)' --input x=big.npy --emit clean.c",
+            "kbench tune --expr 'a*x + y' --stride 0:1:1 --size 1k,16M",
+            "kbench tune --op repeat --dtype u8 --count 3 --show-ir", NULL},
+    .options =
+        (const struct poptOption[]){
+            TEXT_OPTION("emit", &emit_path, "FILE",
+                        "write the fastest generated kernel as C that needs only SIMDe"),
+            OPTION_GROUP(selector_options, "Selectors"),
+            OPTION_GROUP(input_options, "Your own data"), OPTION_GROUP(report_options, "Reports"),
+            POPT_TABLEEND},
+    .run = tune,
+};
