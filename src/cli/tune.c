@@ -30,7 +30,8 @@ static bool emit(struct session *session, const struct test_case *c,
                  const struct tuning_request *request, const struct choice *choice,
                  const char *name) {
     AUTO_FREE char *tuned_for = case_name(c, NULL);
-    AUTO_FREE char *source = emit_standalone(&choice->recipe, choice->variant, emit_path, tuned_for);
+    AUTO_FREE char *source =
+        emit_standalone(&choice->recipe, choice->variant, emit_path, tuned_for);
     struct compiled compiled;
     bool passed;
     require(source && compile_file(source, &choice->recipe, choice->variant, &compiled));

@@ -92,7 +92,8 @@ static void list_golden_cases(const struct session *session, struct agenda *agen
 static struct agenda make_agenda(struct session *session) {
     struct selection *selection = &session->selection;
     struct agenda agenda = {.whole = !selection_names_cases(selection)};
-    if (selection->expression && !selection->dtypes && !selection->plugins && !selection->patterns.count)
+    if (selection->expression && !selection->dtypes && !selection->plugins &&
+        !selection->patterns.count)
         selection->dtypes = OP(sqrt)->dtypes; /* the floats: each dtype takes seconds to compile */
     sort_patterns(session, &agenda);
     bool has_parameters = false;

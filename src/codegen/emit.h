@@ -5,7 +5,8 @@
 #include "kernels/variants.h"
 
 /* The vector layer, the ops and the drivers for recipes of one dtype, as one text that includes
- * only system headers. If `lean`, it has the reductions only if the first recipe is one. To be freed. */
+ * only system headers. If `lean`, it has the reductions only if the first recipe is one. To be
+ * freed. */
 char *emit_prelude(const struct recipe *recipes, size_t count, bool lean);
 
 /* Defines the kernel kbench_<name>, after that prelude. */

@@ -49,9 +49,9 @@ static void verify_impls(const struct test_case *c, const struct tuning_request 
                          struct impl_list impls, enum depth depth, struct results *results) {
     const struct subject subject = {c->op, c->dtype, c};
     size_t first = results->count;
-    verify_kernels(&(struct verification){impls, &subject, 1, depth, request->seed,
-                                          .jobs = request->jobs},
-                   results);
+    verify_kernels(
+        &(struct verification){impls, &subject, 1, depth, request->seed, .jobs = request->jobs},
+        results);
     AUTO_FREE char *name = case_name(c, NULL);
     const char *parameters = strstr(name, "/n:");
     for (size_t i = first; i < results->count; i++) {
@@ -134,7 +134,8 @@ static void time_candidates(struct tuning *tuning, const struct operands *operan
         race_candidates(tuning, passed, operands, heat_seconds, HEAT_ROUNDS);
     for (size_t i = 0; i < passed; i++) {
         struct candidate *it = &tuning->candidates[i];
-        it->finalist = i < 2 || (i < FINALISTS && it->ratio.median < hopeless) || it->choice.built_in;
+        it->finalist =
+            i < 2 || (i < FINALISTS && it->ratio.median < hopeless) || it->choice.built_in;
         finalists += it->finalist;
     }
     qsort(tuning->candidates, tuning->count, sizeof *tuning->candidates, finalists_first);

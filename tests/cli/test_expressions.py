@@ -67,7 +67,9 @@ def test_run_takes_the_dispatched_variant_and_names_replay(kbench):
 
 def test_verify_passes_generated_code(kbench):
     depth = ["--quick"] if os.environ.get("KBENCH_INSTRUMENTED") else []
-    results = kbench.report("verify", "--expr", "1 / (x*1e30*y)", "--dtype", "f32", *depth)["results"]
+    results = kbench.report("verify", "--expr", "1 / (x*1e30*y)", "--dtype", "f32", *depth)[
+        "results"
+    ]
     assert {r["status"] for r in results} <= {"ok", "skipped"}
     assert sum(r.get("checks", 0) for r in results if r["impl"] == "portable") > 1000
 
