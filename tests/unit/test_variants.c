@@ -61,7 +61,7 @@ static bool agree(kbench_kernel *kernel, kbench_kernel *reference, char **args,
     reference(args, dims, steps, NULL);
     memcpy(expected, from, size);
     memcpy(from, before, size);
-    streaming_bytes = below(2) ? 0 : SIZE_MAX;
+    streaming_bytes = (size_t)below(2) << below(22);
     kernel(args, dims, steps, NULL);
     return memcmp(from, expected, size) == 0;
 }

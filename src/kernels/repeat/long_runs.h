@@ -1,4 +1,4 @@
-/* Repeat when runs span several vectors. Every store is aligned and made once: where runs meet
+/* Repeat when runs span several vectors. Every store is aligned: where runs meet
  * inside a vector, they are blended in a register. */
 #pragma once
 
@@ -37,8 +37,25 @@ INLINE vec pattern_of(const struct line *line, vec low, vec high, bool wide) {
     return blend((ivec)line->indices < WINDOW_BYTES, pattern, shuffle_windows(high, line->indices));
 }
 
+enum { BLOCK_BYTES = 4 * VEC_BYTES };
+
+/* Stores the pending vector over all the filled lines, and up to a block beyond them. */
+INLINE void fill_blocks(struct line *line) {
+    char *p = line->start;
+    line->start += line->filled & -VEC_BYTES;
+    line->filled &= VEC_BYTES - 1;
+    ROLLED
+    do {
+        UNROLLED
+        for (int at = 0; at < BLOCK_BYTES; at += VEC_BYTES)
+            store(p + at, line->pending);
+        p += BLOCK_BYTES;
+    } while (p < line->start);
+}
+
+/* A run that ends by `limit` has a block of output after it. */
 INLINE void append_run(struct line *line, const char *chunk, ptrdiff_t bytes, const char *out,
-                       struct manner manner) {
+                       const char *limit, struct manner manner) {
     vec low = load_window(chunk), high = manner.wide ? load_window(chunk + WINDOW_BYTES) : low;
     mask done = (mask)((ivec){EACH_8(LANE_INDEX)} < (int8_t)line->filled);
     line->pending = blend(done, line->pending, pattern_of(line, low, high, manner.wide));
@@ -47,6 +64,11 @@ INLINE void append_run(struct line *line, const char *chunk, ptrdiff_t bytes, co
         return;
     store_line(line->start, line->pending, out, manner.streaming);
     next_line(line, manner.steady);
+    if (manner.steady && LIKELY(line->start + line->filled <= limit)) {
+        line->pending = pattern_of(line, low, high, false);
+        fill_blocks(line);
+        return;
+    }
     ROLLED
     while (line->filled >= VEC_BYTES) {
         store_aligned(line->start, pattern_of(line, low, high, manner.wide), manner.streaming);
@@ -62,10 +84,11 @@ INLINE void append_run(struct line *line, const char *chunk, ptrdiff_t bytes, co
 INLINE void write_long_runs(struct repeat_job job, struct line line, struct manner manner) {
     struct padded_end end;
     pad_end(&end, &job);
-    const char *p = job.source;
+    const char *p = job.source, *limit = job.out + job.out_bytes - BLOCK_BYTES;
     for (ptrdiff_t row = 0; row < job.rows; row++)
         for (ptrdiff_t i = 0; i < job.n; i++, p += job.chunk)
-            append_run(&line, readable(&end, p), count_at(&job, i) * job.chunk, job.out, manner);
+            append_run(&line, readable(&end, p), count_at(&job, i) * job.chunk, job.out, limit,
+                       manner);
     store_between(line.start, line.pending, line.start < job.out ? job.out - line.start : 0,
                   line.filled);
 }

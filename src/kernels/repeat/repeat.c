@@ -7,6 +7,8 @@
 
 /* A table of shuffles pays once the output is a few cycles long. */
 static bool suits_cycle(const struct repeat_job *job, ptrdiff_t run) {
+    if (run > 3 * (ptrdiff_t)VEC_BYTES && cycle_length(run) > 4)
+        return false;
     ptrdiff_t cycles = run <= 2 * (ptrdiff_t)VEC_BYTES ? 4 : 32;
     return job->count_step == 0 && job->chunk <= WINDOW_BYTES && run <= MAX_CYCLE_RUN &&
            job->source_bytes >= WINDOW_BYTES &&
