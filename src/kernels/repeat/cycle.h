@@ -116,6 +116,22 @@ static void play(const struct cycle *cycle, ptrdiff_t times, const char *source,
         play_as(cycle, times, source, out, false, false);
 }
 
+/* An output that strains the last cache is written on several fronts, as in loops/tour.h. */
+static void play_all(const struct cycle *cycle, ptrdiff_t times, const struct repeat_job *job,
+                     char *out) {
+    ptrdiff_t bytes = cycle->length * VEC_BYTES, done = 0;
+    if (job->far && !job->streaming) {
+        ptrdiff_t burst = 2 * (ptrdiff_t)BURST_BYTES / bytes + 1,
+                  front = times / FRONTS / burst * burst;
+        done = FRONTS * front;
+        for (ptrdiff_t first = 0; first < front; first += burst)
+            for (ptrdiff_t t = first; t < done; t += front)
+                play(cycle, burst, job->source + t * cycle->source_step, out + t * bytes, false);
+    }
+    play(cycle, times - done, job->source + done * cycle->source_step, out + done * bytes,
+         job->streaming);
+}
+
 INLINE void store_once(const struct expansion *expansion, struct place place, ptrdiff_t at) {
     struct shuffle shuffle = shuffle_at(expansion, place);
     store(expansion->job->out + at, apply_shuffle(&shuffle, expansion->job->source, true));
@@ -143,7 +159,7 @@ static void repeat_by_cycle(const struct repeat_job *job, ptrdiff_t run) {
             cycle.table[k] = shuffle_at(&expansion, place);
             cycle.gaps |= cycle.table[k].gap != 0;
         }
-        play(&cycle, times, job->source, job->out + at, job->streaming);
+        play_all(&cycle, times, job, job->out + at);
         place.chunk_start += (times - 1) * cycle.source_step;
         at += times * cycle.length * VEC_BYTES;
     }

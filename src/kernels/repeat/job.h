@@ -1,7 +1,7 @@
 /* What the paths of repeat share. They work on bytes: VEC_DTYPE is u8. */
 #pragma once
 
-#include "kernels/loops/streaming.h"
+#include "kernels/loops/tour.h"
 #include "kernels/vec/short.h"
 #include "kernels/vec/strided.h"
 
@@ -11,7 +11,7 @@ struct repeat_job {
     const char *source, *counts;
     char *out;
     ptrdiff_t rows, n, chunk, count_step, source_bytes, out_bytes;
-    bool streaming;
+    bool far, streaming;
 };
 
 INLINE ptrdiff_t count_at(const struct repeat_job *job, ptrdiff_t i) {

@@ -7,7 +7,7 @@
 
 /* A table of shuffles pays once the output is a few cycles long. */
 static bool suits_cycle(const struct repeat_job *job, ptrdiff_t run) {
-    if (run > 3 * (ptrdiff_t)VEC_BYTES && cycle_length(run) > 4)
+    if (run > 3 * (ptrdiff_t)VEC_BYTES && cycle_length(run) > 4 && !job->far)
         return false;
     ptrdiff_t cycles = run <= 2 * (ptrdiff_t)VEC_BYTES ? 4 : 32;
     return job->count_step == 0 && job->chunk <= WINDOW_BYTES && run <= MAX_CYCLE_RUN &&
@@ -60,7 +60,9 @@ void KERNEL_NAME(VEC_ISA, repeat, bytes)(char **args, const ptrdiff_t *dims, con
         job.n = 1;
         job.chunk = job.source_bytes;
     }
-    job.streaming = VEC_X86 && (size_t)job.source_bytes + (size_t)job.out_bytes >= STREAMING_BYTES;
+    size_t bytes = (size_t)job.source_bytes + (size_t)job.out_bytes;
+    job.far = bytes >= STREAMING_BYTES / 2;
+    job.streaming = VEC_X86 && bytes >= STREAMING_BYTES;
     choose_path(&job, total);
     if (job.streaming)
         finish_streaming();
