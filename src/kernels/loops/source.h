@@ -98,7 +98,7 @@ INLINE void attach_pickers(struct source *source, struct picker *pickers) {
 
 INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t i) {
     if (layout == LAYOUT_DENSE)
-        return load(source->start[k] + i * LANE_BYTES);
+        return (source->plan.narrows ? load : load_once)(source->start[k] + i * LANE_BYTES);
     ptrdiff_t step = layout == LAYOUT_ANY ? source->step[k] : layout * LANE_BYTES;
     const char *p = source->start[k] + i * step;
     return layout == LAYOUT_ANY ? load_strided(&source->pickers[k], walk(p, 0), step)

@@ -41,6 +41,15 @@ INLINE vec load(const char *p) {
     return UNALIGNED(vec, p);
 }
 
+/* The same, in a register. With AVX-512, GCC would load the vector again for each use. */
+INLINE vec load_once(const char *p) {
+    vec v = load(p);
+#if ISA_IS(avx512)
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}
+
 INLINE void store(char *p, vec v) {
     UNALIGNED(vec, p) = v;
 }
@@ -97,7 +106,7 @@ INLINE vec blend(mask where, vec yes, vec no) {
 #elif ISA_IS(sse4) || ISA_IS(avx2)
     return (vec)ISA(blendv_epi8)((isa_int)no, (isa_int)yes, (isa_int)where);
 #else
-    return (vec)((ivec)no ^ (((ivec)no ^ (ivec)yes) & where));
+    return (vec)(((ivec)yes & where) | ((ivec)no & ~where));
 #endif
 }
 
@@ -182,6 +191,9 @@ INLINE mask is_nan(vec x) {
 INLINE ivec order_key(vec x) {
 #if ISA_IS(sse4) || ISA_IS(avx2)
     return (ivec)ISA(sign_epi16)((isa_int)magnitude(x), (isa_int)x);
+#elif ISA_IS(avx512)
+    isa_int size = (isa_int)magnitude(x);
+    return (ivec)_mm512_mask_sub_epi16(size, _mm512_movepi16_mask((isa_int)x), (isa_int){0}, size);
 #else
     return (magnitude(x) ^ (x >> 15)) - (x >> 15);
 #endif
