@@ -1,18 +1,13 @@
 /* Random calls of every built-in kernel against the reference. Unlike `kbench verify`, this can
  * lower the streaming threshold, and so reaches the streaming paths with small arrays. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-
-#include <cmocka.h>
 
 #include "core/random.h"
 #include "kernels/ceiling.h"
 #include "kernels/variants.h"
 #include "reference/reference.h"
+#include "unit.h"
 
 extern size_t streaming_bytes;
 
@@ -61,7 +56,7 @@ static bool agree(kbench_kernel *kernel, kbench_kernel *reference, char **args,
     reference(args, dims, steps, NULL);
     memcpy(expected, from, size);
     memcpy(from, before, size);
-    streaming_bytes = (size_t)below(2) << below(22);
+    streaming_bytes = below(2) ? (size_t)1 << below(18) : SIZE_MAX;
     kernel(args, dims, steps, NULL);
     return memcmp(from, expected, size) == 0;
 }
@@ -86,7 +81,7 @@ static ptrdiff_t random_step(ptrdiff_t size, bool output) {
 
 static void check_call(const struct variant *variant, kbench_kernel *kernel, const struct op *op,
                        const struct dtype *dtype) {
-    const ptrdiff_t longest[] = {10, 140, 140, 700, op->reduction ? 9000 : 700};
+    const ptrdiff_t longest[] = {10, 140, 140, 700, op->reduction ? 9000 : 12000 / dtype->size};
     ptrdiff_t n = below(longest[below(5)]) + op_needs_elements(op), steps[OPERANDS], span = 0;
     ptrdiff_t rarity = (ptrdiff_t)1 << below(16);
     bool dense = below(2);
@@ -119,6 +114,9 @@ static void check_call(const struct variant *variant, kbench_kernel *kernel, con
     if (!agree(kernel, reference_kernel(op, dtype), args, &n, steps, lowest, span))
         fail_msg("%s %s %s: n %td, steps %td to %td", variant->name, op->name, dtype->name, n,
                  steps[0], steps[op->inputs]);
+    struct ceiling_job job = {op->reduction ? CEILING_REDUCTION : CEILING_ELEMENTWISE, op->inputs,
+                              dtype->size, below(2)};
+    ceiling_loop(args, &n, steps, &job); /* it must stay inside the guards too */
 }
 
 static void check_repeat(const struct variant *variant) {
@@ -160,8 +158,7 @@ static void check_variant(const struct variant *variant) {
     }
 }
 
-static void kernels_match_the_reference(void **state) {
-    (void)state;
+TEST(kernels_match_the_reference) {
     for (int i = 0; i < variant_count(); i++) {
         const char *missing = variant_missing_feature(variant_at(i));
         if (missing)
@@ -171,8 +168,21 @@ static void kernels_match_the_reference(void **state) {
     }
 }
 
-static void kbench_isa_caps_the_dispatch(void **state) {
-    (void)state;
+TEST(the_ceiling_writes_the_whole_output) {
+    enum { N = 30000, EDGE = 64 };
+    for (int round = 0; round < 24; round++) {
+        streaming_bytes = round % 2 ? 0 : SIZE_MAX;
+        ptrdiff_t n = N, steps[] = {1 + round % 3, 1};
+        char *args[] = {arenas[0], arenas[1] + round};
+        memset(arenas[0], 1, 3 * (size_t)N);
+        memset(args[1], 0, N + 1);
+        ceiling_loop(args, &n, steps, &(struct ceiling_job){CEILING_ELEMENTWISE, 1, 1, round & 4});
+        assert_null(memchr(args[1] + EDGE, 0, N - 2 * EDGE));
+        assert_int_equal(args[1][N], 0);
+    }
+}
+
+TEST(kbench_isa_caps_the_dispatch) {
     unsetenv("KBENCH_ISA");
     const struct variant *best = variant_dispatched();
     assert_null(variant_missing_feature(best));
@@ -186,8 +196,7 @@ static void kbench_isa_caps_the_dispatch(void **state) {
     assert_ptr_equal(variant_dispatched(), best);
 }
 
-static void unknown_kernels_are_null(void **state) {
-    (void)state;
+TEST(unknown_kernels_are_null) {
     assert_null(variant_kernel(variant_at(0), "sqrt_i32"));
     assert_null(variant_kernel(variant_at(0), "ceiling"));
 }
@@ -195,6 +204,7 @@ static void unknown_kernels_are_null(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_match_the_reference),
+        cmocka_unit_test(the_ceiling_writes_the_whole_output),
         cmocka_unit_test(kbench_isa_caps_the_dispatch),
         cmocka_unit_test(unknown_kernels_are_null),
     };
