@@ -42,7 +42,7 @@ def split(merged):
     return reports
 
 
-@pytest.mark.parametrize("command", ["run"])
+@pytest.mark.parametrize("command", ["run", "verify", "gate"])
 def test_real_reports_fit_the_schema_and_read_back(kbench, schema, command):
     options = {
         "run": ["--size", "1k", "--time", "0.001"],
