@@ -33,9 +33,7 @@ static enum outcome outcome_of(const struct result *result) {
 }
 
 static char *test_name(const struct result *result) {
-    if (is_timed(result) || result->verdict || !*result->dtype)
-        return copy_text(result->name);
-    return format_text("%s/%s/%s", result->op, result->dtype, result->impl);
+    return is_timed(result) || result->verdict ? copy_text(result->name) : result_kernel(result);
 }
 
 static struct suite suite_of(const struct revision *revision) {
@@ -77,17 +75,21 @@ static void print_line(FILE *out, const char *head, const char *text) {
 
 static void print_reasons(FILE *out, const struct test *test, enum outcome outcome) {
     size_t found = 0;
+    struct names told = {0};
     for (size_t i = 0; i < test->count; i++) {
         const struct result *result = test->results[i];
         if (outcome_of(result) != outcome || found++ >= LISTED_IN_A_TEST)
             continue;
         AUTO_FREE char *reason = result_reason(result);
-        print_line(out, result->name, reason);
-        if (result->replay)
+        size_t known = told.count;
+        bool repeated = name_number(&told, reason) < known && strchr(reason, '\n');
+        print_line(out, result->name, repeated ? "likewise" : reason);
+        if (result->replay && !repeated)
             print_line(out, "replay", result->replay);
     }
     if (found > LISTED_IN_A_TEST)
         fprintf(out, "and %zu more\n", found - LISTED_IN_A_TEST);
+    names_free(&told);
 }
 
 static void print_outcome(FILE *out, const struct test *test) {

@@ -63,40 +63,58 @@ static void sort_picked(struct picked *picked, double (*rank)(const struct resul
     qsort_r(picked->items, picked->count, sizeof(struct result *), by_rank, &rank);
 }
 
-static bool is_wrong(const struct result *result) {
-    return result->status == STATUS_FAILED && !is_regression(result);
-}
+/* One bug fails many checks, so a kernel's first failure stands for the rest. */
+struct failing_kernel {
+    const struct result *first;
+    size_t others;
+};
 
-static void print_diagnosis(FILE *out, const struct result *result) {
+static void print_diagnosis(FILE *out, struct failing_kernel kernel) {
+    const struct result *result = kernel.first;
     AUTO_FREE char *name = clipped_text(result->name, LONGEST_CELL);
     AUTO_FREE char *reason = result_reason(result);
-    char *block = clipped_text(reason, LONGEST_BLOCK);
+    AUTO_FREE char *block = clipped_text(reason, LONGEST_BLOCK);
     if (result->replay && strlen(result->replay) <= LONGEST_BLOCK)
         append_text(&block, "\n\nreplay: %s", result->replay);
     fputs("\n❌ ", out);
     print_markdown_code(out, name);
+    if (kernel.others)
+        fprintf(out, " and %zu more of this kernel", kernel.others);
     fputs("\n\n", out);
     print_markdown_block(out, block);
-    free(block);
+}
+
+static void print_failure_row(FILE *out, struct failing_kernel kernel) {
+    AUTO_FREE char *reason = result_reason(kernel.first);
+    reason[strcspn(reason, "\n")] = '\0';
+    print_cell(out, kernel.first->name);
+    print_cell(out, reason);
+    fprintf(out, "| %zu |\n", kernel.others + 1);
 }
 
 void print_markdown_failures(FILE *out, const struct revision *revision) {
-    struct picked wrong = pick(revision, is_wrong);
-    if (wrong.count)
-        fputs("\n#### Failures\n", out);
-    for (size_t i = 0; i < MIN(wrong.count, DIAGNOSED); i++)
-        print_diagnosis(out, wrong.items[i]);
-    if (wrong.count > DIAGNOSED)
-        fputs("\n| Also failed | Why |\n|---|---|\n", out);
-    for (size_t i = DIAGNOSED; i < MIN(wrong.count, DIAGNOSED + ROWS); i++) {
-        AUTO_FREE char *reason = result_reason(wrong.items[i]);
-        reason[strcspn(reason, "\n")] = '\0';
-        print_cell(out, wrong.items[i]->name);
-        print_cell(out, reason);
-        fputs("|\n", out);
+    struct failing_kernel kernels[DIAGNOSED + ROWS] = {0};
+    struct names names = {0};
+    for (size_t i = 0; i < revision->count; i++) {
+        const struct result *result = revision->results[i];
+        if (result->status != STATUS_FAILED || is_regression(result))
+            continue;
+        AUTO_FREE char *name = result_kernel(result);
+        size_t number = name_number(&names, name);
+        if (number < COUNT_OF(kernels) && kernels[number].first)
+            kernels[number].others++;
+        else if (number < COUNT_OF(kernels))
+            kernels[number].first = result;
     }
-    print_rest(out, wrong.count, DIAGNOSED + ROWS);
-    free(wrong.items);
+    if (names.count)
+        fputs("\n#### Failures\n", out);
+    for (size_t i = 0; i < COUNT_OF(kernels) && kernels[i].first; i++) {
+        if (i == DIAGNOSED)
+            fputs("\n| Also failed | Why | Failures |\n|---|---|--:|\n", out);
+        (i < DIAGNOSED ? print_diagnosis : print_failure_row)(out, kernels[i]);
+    }
+    print_rest(out, names.count, COUNT_OF(kernels));
+    names_free(&names);
 }
 
 static bool has_moved(const struct result *result) {

@@ -20,6 +20,10 @@ struct label change_range_label(struct interval ratio) {
     return label;
 }
 
+char *result_kernel(const struct result *result) {
+    return format_text("%s/%s/%s", result->op, result->dtype, result->impl);
+}
+
 char *result_reason(const struct result *result) {
     if (result->detail && *result->detail)
         return copy_text(result->detail);

@@ -10,6 +10,9 @@ struct label change_label(double ratio);
 /* "+12.1% to +12.9%" */
 struct label change_range_label(struct interval ratio);
 
+/* "sqrt/f32/avx2". To be freed. */
+char *result_kernel(const struct result *result);
+
 /* The result's detail, or else what its other fields tell. To be freed. */
 char *result_reason(const struct result *result);
 

@@ -63,6 +63,13 @@ def test_failures_come_with_their_diagnosis_and_no_filter_hides_them(show):
     assert "The filters hide 2 failures" in page.text("#failures")
 
 
+def test_one_bug_is_told_once_and_hides_no_other(show):
+    page = show(report([*(failure(f"abs/f16/n:{n}") for n in range(30)), failure(impl="sse4")]))
+    lines = " ".join(page.text("#health ul").split())
+    assert lines == "abs/f16/avx2 ✕ 30 failed abs/f16/sse4/n:17 ✕ 1 failed"
+    assert page.element("#failures", "e.querySelectorAll('pre').length") == 2
+
+
 def test_a_gate(show):
     page = show(samples.gate_report(), samples.timing_report())
     assert "1 slower" in page.text("#health .headline")

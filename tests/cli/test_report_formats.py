@@ -59,12 +59,22 @@ def test_markdown_of_a_verification(convert):
     assert ["contiguous only", "1", "sqrt/f32/avx2/n:9/stride:2"] in table_rows(text)
 
 
+def test_one_bug_is_told_once_and_hides_no_other(convert):
+    made = report([*(failure(f"abs/f16/n:{n}") for n in range(30)), failure(impl="sse4")])
+    markdown = convert("markdown", made)
+    assert "`abs/f16/avx2/n:0` and 29 more of this kernel" in markdown
+    assert "`abs/f16/sse4/n:17`" in markdown
+    assert markdown.count("index 16") == 2
+    failures = ET.fromstring(convert("junit", made)).iter("failure")
+    assert [element.text.count("index 16") for element in failures] == [1, 1]
+
+
 def test_nothing_checked_is_no_pass(convert):
     assert convert("markdown", report([])).startswith("## ❔ kbench: no results")
 
 
 def test_markdown_fits_a_comment_and_puts_bad_news_first(convert):
-    failures = [failure(f"abs/f16/n:{n}", detail="é" * 5000) for n in range(100)]
+    failures = [failure(impl=f"lib{n}", detail="é" * 5000) for n in range(100)]
     broken = [report(failures, day=day, label=f"broken{day}") for day in range(20)]
     fine = [samples.timing_report(day=100 + day, label="fine") for day in range(20)]
     text = convert("markdown", *broken, *fine)

@@ -90,15 +90,17 @@ function renderHealth(view) {
     [wrong, "failed"],
     [slower, "slower"],
   ].filter(([list]) => list.length);
-  const draw = (result) => {
-    const section = isWrong(result) ? "failures" : "gate";
-    const name = [resultLink(result, result.name, section), h("small", origin(view, result))];
-    return line(name, isWrong(result) ? badge("failed") : ratioBadge(result.ratio.median));
+  const draw = (own) => {
+    const [first] = own;
+    const [text, section, mark] = isWrong(first)
+      ? [kernelName(own), "failures", badge("failed", `${counted(own.length)} failed`)]
+      : [first.name, "gate", ratioBadge(first.ratio.median)];
+    return line([resultLink(first, text, section), h("small", origin(view, first))], mark);
   };
   return answer("health", {
     ...common,
     tone: "bad",
-    lines: [...wrong, ...slower],
+    lines: [...byFailingKernel(wrong), ...byFailingKernel(byUrgency(slower))],
     draw,
     headline: `✕ ${counts.map(([list, word]) => `${counted(list.length)} ${word}`).join(", ")}`,
   });

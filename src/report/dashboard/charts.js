@@ -40,8 +40,9 @@ function axis(title, settings) {
   };
 }
 
-// Ticks at the given multiples of each power of ten.
-function logAxis(title, { min, max }, multiples, label) {
+// Ticks at round numbers, and more of them the shorter the range.
+function logAxis(title, { min, max }, label) {
+  const multiples = max / min < 6 ? [1, 1.5, 2, 3, 4, 5, 7] : max / min < 400 ? [1, 2, 5] : [1];
   const afterBuildTicks = (scale) => {
     scale.ticks = [];
     for (let power = Math.floor(Math.log10(min)); power <= Math.min(Math.log10(max), 30); power++)

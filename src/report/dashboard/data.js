@@ -99,6 +99,15 @@ function reasonOf(result) {
   return result.goldenMismatch ? "the output differs from its golden hash" : result.status;
 }
 
+// One bug fails many checks, so failures are shown a kernel at a time.
+function byFailingKernel(results) {
+  const key = ({ revision, op, dtype, impl }) => `${revision.order} ${op}/${dtype}/${impl}`;
+  return [...groupBy(results, key).values()];
+}
+
+const kernelName = (own) =>
+  own.length > 1 ? `${own[0].op}/${own[0].dtype}/${own[0].impl}` : own[0].name;
+
 // How things stand now: each machine's newest revision, and any others of the same commit.
 const presentRevisions = machines.flatMap(({ revisions: own }) => {
   const newest = own.at(-1);

@@ -10,31 +10,38 @@ function replayBox(command) {
   return h("div.replay", text, h("button", { onclick }, "Copy"));
 }
 
+// Checks that end in the same diagnosis share it.
+function diagnoses(own) {
+  return [...groupBy(own, reasonOf)].map(([reason, alike]) => [
+    own.length > 1 && note(alike.map(({ caseName }) => [code(caseName), " "])),
+    h("pre", reason),
+    alike[0].replay && replayBox(alike[0].replay),
+  ]);
+}
+
 function renderFailures(view) {
   const wrong = view.everywhere.filter(isWrong);
   if (!wrong.length) return fill("failures");
-  const shown = sortedBy(wrong.filter(view.matches), ({ name }) => name !== view.state.pick);
-  const draw = (result) => {
-    const reason = reasonOf(result);
-    return h(
+  const shown = wrong.filter(view.matches);
+  const kernels = sortedBy(byFailingKernel(shown), ([{ name }]) => name !== view.state.pick);
+  const draw = (own) =>
+    h(
       "details.failure",
-      { open: shown.indexOf(result) < 2 },
+      { open: own === kernels[0] },
       h(
         "summary",
-        code(result.name),
-        h("span.muted", reason.split("\n")[0]),
-        h("small", origin(view, result)),
+        code(kernelName(own)),
+        h("span.muted", reasonOf(own[0]).split("\n")[0]),
+        h("small", origin(view, own[0])),
       ),
-      h("pre", reason),
-      result.replay && replayBox(result.replay),
+      diagnoses(own),
     );
-  };
   const list = h("div");
   return fill(
     "failures",
     heading("Failures"),
     list,
-    paged(list, shown, draw, 10),
+    paged(list, kernels, draw, 10),
     shown.length < wrong.length &&
       note(`The filters hide ${plural(wrong.length - shown.length, "failure")}.`),
   );

@@ -79,8 +79,8 @@ function throughputChart(results, revision) {
       onClick,
       interaction: { mode: "nearest", intersect: false },
       scales: {
-        x: logAxis("elements", range("x", 1.8), [1], elements),
-        y: logAxis("GB/s, read plus written", range("y", 1.5), [1, 2, 5], brief),
+        x: logAxis("elements", range("x", 1.8), elements),
+        y: logAxis("GB/s, read plus written", range("y", 1.5), brief),
       },
       plugins: {
         legend: { position: "bottom", labels: { usePointStyle: true, boxHeight: 6, padding: 16 } },
