@@ -1,4 +1,4 @@
-/* The lines that are read from a golden file must be found again, also after printing them. */
+/* A damaged golden file must fail its audit, and any other must print and read back the same. */
 #include "core/text.h"
 #include "fuzz.h"
 #include "harness/golden.h"
@@ -26,7 +26,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         golden_audit(&goldens, OP(sqrt), &results);
         EXPECT(results.count || !file->damaged_lines);
         results_free(&results);
-        check_round_trip(file);
+        if (!file->damaged_lines)
+            check_round_trip(file);
     }
     goldens_free(&goldens);
     return 0;

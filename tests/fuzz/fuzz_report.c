@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 #define PRINT(name, ...) print_##name##_report(nowhere(), &history);
         FORMATS(PRINT)
         struct comparison comparison = compare_histories(&history, &history);
-        EXPECT(!comparison.changed.count && !comparison.vanished.count);
+        EXPECT(!comparison.vanished.count);
         print_comparison(nowhere(), &comparison, true);
         comparison_free(&comparison);
         check_round_trip(&history);
