@@ -14,6 +14,7 @@ static const char *emit_path;
 
 /* No other command knows the candidates, so this one is its own replay. */
 static void print_failures(struct session *session, size_t first) {
+    const char *last_told = "";
     for (size_t i = first; i < session->results.count; i++) {
         struct result *result = &session->results.items[i];
         if (result->status != STATUS_FAILED)
@@ -21,7 +22,9 @@ static void print_failures(struct session *session, size_t first) {
         free(result->replay);
         result->replay = copy_text(command_line);
         fprintf(session->out, "%s FAILED\n", result->name);
-        print_result_notes(session->out, result);
+        if (strncmp(result->detail, last_told, strcspn(result->detail, "\n")) != 0)
+            print_result_notes(session->out, result); /* once for each run of one symptom */
+        last_told = result->detail;
     }
 }
 

@@ -87,8 +87,9 @@ static void check_expression(struct test_case tuned, kbench_kernel *kernel, uint
         c.n = op_needs_elements(c.op) + (int64_t)random_below(seed, trial < 40 ? 70 : 9000);
         c.data = kinds[trial % 4];
         c.seed = (uint64_t)trial;
-        c.offsets[out] = (int)random_below(seed, 64) & (trial % 5 ? -c.dtype->size : -1);
-        if (trial % 7 == 0 && !c.op->reduction && c.steps[0] == c.steps[out])
+        int offset = (int)random_below(seed, 64);
+        c.offsets[0] = c.offsets[out] = random_below(seed, 2) ? offset : offset & -c.dtype->size;
+        if (random_below(seed, 2) && !c.op->reduction && c.steps[0] == c.steps[out])
             c.in_place = 0;
         assert_agree(&c, (struct kernel){.call = interpret_expression, .data = &program}, kernel);
     }
@@ -106,7 +107,7 @@ static void check_batch(const struct dtype *dtype, const struct variant *variant
         recipes[i] = recipe_for(&cases[i], (struct contract){0});
         recipes[i].unroll = 1 << random_below(&seed, 3);
         recipes[i].accumulation = (enum accumulation)random_below(&seed, 3);
-        recipes[i].far = random_below(&seed, 3) == 0;
+        recipes[i].far = random_below(&seed, 2);
         recipes[i].streaming = recipe_can_stream(&recipes[i]) && random_below(&seed, 3) == 0;
     }
     assert_succeeds(compile_recipes(recipes, count, variant, kernels));

@@ -51,7 +51,8 @@ INLINE void fast_map(const struct fast_path *path, char **args, ptrdiff_t n,
     ptrdiff_t step = steps[path->plan.inputs], last = n - LANES, first = aligned_start(out);
     vec head = path->at(args, 0), tail = path->at(args, last);
     ptrdiff_t to_line = (ptrdiff_t)(-(uintptr_t)(out + first * LANE_BYTES) % LINE_BYTES);
-    struct tour tour = plan_tour(first, last, path->far, first + to_line / LANE_BYTES, BURST_BYTES);
+    ptrdiff_t base = first + to_line / VEC_BYTES * LANES; /* whole vectors, so no stops overlap */
+    struct tour tour = plan_tour(first, last, path->far, base, BURST_BYTES);
     EACH_STOP (tour)
         run_stop(path, args, steps, tour.from, tour.to, out + tour.from * step);
     if (path->plan.stores == STORES_STREAMING)
