@@ -144,12 +144,11 @@ static void print_plan(const struct session *session, const struct agenda *agend
     fflush(session->out);
 }
 
-/* Each round of N cases is dealt from the next shard on, as the same sizes recur. */
 static void check_own_cases(struct session *session, const struct agenda *agenda) {
     const struct selection *selection = &session->selection;
     struct case_list *own = &session->cases;
     for (size_t i = 0; i < agenda->cases.count; i++)
-        if (selection_has_turn(selection, i + i / (size_t)selection->shards))
+        if (selection_has_turn(selection, i))
             APPEND(own->items, own->count, agenda->cases.items[i]);
     require(
         check_cases(*own, session->impls, &session->goldens, selection->jobs, &session->results));

@@ -219,11 +219,9 @@ bool selection_cases(const struct selection *selection, struct spread spread,
         words_free(&builder.values[i]);
     tdestroy(builder.names, free);
 
-    /* Each round of N cases is dealt from the next shard on, so that a size that recurs every few
-     * cases does not always fall to the same one. */
     *cases = (struct case_list){0};
     for (size_t i = 0; built && i < builder.cases.count; i++)
-        if (selection_has_turn(selection, i + i / (size_t)selection->shards))
+        if (selection_has_turn(selection, i))
             APPEND(cases->items, cases->count, builder.cases.items[i]);
     free(builder.cases.items);
     return built;

@@ -64,9 +64,12 @@ bool selection_names_cases(const struct selection *selection);
 /* Whether the name matches a --case glob, or none was given. */
 bool selection_matches(const struct selection *selection, const char *name);
 
-/* Whether item number `index` of a list that all shards build alike falls to this shard. */
+/* Whether item number `index` of a list that all shards build alike falls to this shard. Each round
+ * is dealt from the next shard on, so that a size that recurs every few items does not always fall
+ * to the same one. */
 static inline bool selection_has_turn(const struct selection *selection, size_t index) {
-    return index % (size_t)selection->shards == (size_t)selection->shard - 1;
+    size_t shards = (size_t)selection->shards;
+    return (index + index / shards) % shards == (size_t)selection->shard - 1;
 }
 
 /* What a command takes where the selectors are silent. */

@@ -59,6 +59,14 @@ static void print_rest(FILE *out, size_t count) {
         fprintf(out, "    and %zu more, which --json lists\n", count - MOST_LISTED);
 }
 
+static void print_other_checks(FILE *out, struct group kernel) {
+    if (kernel.count > 1)
+        fputs("  It fails these likewise:\n", out);
+    for (size_t i = 1; i < kernel.count && i <= MOST_LISTED; i++)
+        fprintf(out, "    %s\n", kernel.members[i]->name);
+    print_rest(out, kernel.count - 1);
+}
+
 /* Each other kernel once, with its replay. */
 static void print_other_kernels(FILE *out, struct groups kernels) {
     if (kernels.count > 1)
@@ -84,12 +92,10 @@ static void print_cause(FILE *out, const struct group *cause) {
     print_indented(out, 2, first->detail);
     if (first->replay)
         fprintf(out, "  replay: %s\n", first->replay);
-    const struct group *own = &kernels.items[0];
-    for (size_t i = 1; i < own->count && i <= MOST_LISTED; i++)
-        fprintf(out, "%s    %s\n", i == 1 ? "  It fails these likewise:\n" : "",
-                own->members[i]->name);
-    print_rest(out, own->count - 1);
-    print_other_kernels(out, kernels);
+    if (kernels.count) {
+        print_other_checks(out, kernels.items[0]);
+        print_other_kernels(out, kernels);
+    }
     fputc('\n', out);
     free_groups(kernels);
 }
@@ -157,6 +163,10 @@ static void print_verdict(FILE *out, const struct results *results) {
             add_to_group(&kernels, kernel, r);
         if (r->status == STATUS_FAILED && strcmp(r->impl, "golden") != 0)
             add_to_group(&failed, kernel, r);
+    }
+    if (!failures && !kernels.count) {
+        fputs("Nothing was checked in this shard.\n", out);
+        return;
     }
     print_colored(out, failures ? COLOR_RED : COLOR_GREEN, failures ? "FAILED" : "PASSED");
     fprintf(out, ": %zu of %zu kernel%s right. %zu checks passed, %zu failed, %zu skipped.\n",

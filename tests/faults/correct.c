@@ -2,7 +2,6 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 
 #include "kit.h"
 
@@ -18,11 +17,8 @@ const char kbench_contract[] = "\xef\xbb\xbf# As an editor might save it\r\n"
                                "clip/i16: contiguous scalar-bounds\n"
                                "clip/u16: contiguous array-bounds\n";
 
-/* Advances its args, and talks. */
+/* Advances its args. */
 UNARY(sqrt, f32) {
-    static atomic_flag greeted;
-    if (!atomic_flag_test_and_set(&greeted) && getenv("CHATTER"))
-        puts("hello"), fflush(stdout);
     for (ptrdiff_t i = 0; i < c.n; i++, c.args[0] += c.steps[0], c.args[1] += c.steps[1])
         right(c, 0, 1);
 }

@@ -259,7 +259,7 @@ UNARY(square, i32) {
     right(c, c.n > 1 && c.args[1] == at(c, 0, c.n), c.n);
 }
 
-/* Expect: ignored element: .*x\[4096\] */
+/* Expect: ^size-dependent path.*n = 4097;.*x\[4096\] */
 REDUCTION(min, i32) {
     bits least = get(c, 0, 0);
     for (ptrdiff_t i = 0; i < c.n; i++)

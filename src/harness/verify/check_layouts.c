@@ -105,10 +105,26 @@ static void each_with_step(struct sweep *sweep, int64_t step, int64_t longest, d
         at_both_ends(sweep, all, longest, weight);
 }
 
+/* Two operands with different strides, since a kernel may test one step for the other's sake. */
+static void try_stride_pairs(struct sweep *sweep, int one, int other) {
+    const int64_t strides[] = {0, -1, 2, -2, 3, 4, 8, 16};
+    if (!probe_can_stride(&sweep->plain, one) || !probe_can_stride(&sweep->plain, other))
+        return;
+    for (size_t i = 0; i < COUNT_OF(strides) * COUNT_OF(strides); i++) {
+        struct probe probe = sweep_random(sweep, 2) ? sweep->plain : at_end(sweep->plain);
+        probe.steps[one] = strides[i / COUNT_OF(strides)] * probe.dtype->size;
+        probe.steps[other] = strides[i % COUNT_OF(strides)] * probe.dtype->size;
+        sweep_lengths(sweep, probe, two_blocks(sweep), 1.0 / 32);
+    }
+}
+
 void check_strides(struct sweep *sweep) {
     int64_t size = sweep->plain.dtype->size, longest = two_blocks(sweep), page = getpagesize();
     double share = 1.0 / probe_output(&sweep->plain);
     each_with_step(sweep, 0, longest, 1);
+    for (int one = 0; one < probe_output(&sweep->plain); one++)
+        for (int other = one + 1; other <= probe_output(&sweep->plain); other++)
+            try_stride_pairs(sweep, one, other);
     for (int64_t items = 1; items <= 17; items++)
         for (int sign = 1; sign >= -1; sign -= 2)
             each_with_step(sweep, sign * items * size, longest,

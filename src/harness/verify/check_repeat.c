@@ -194,9 +194,10 @@ static void try_wide_numbers(struct sweep *sweep, int64_t wide) {
     one_count.n = 40;
     probe_plant(&one_count, 1, sweep_random(sweep, one_count.n), 1, (uint64_t)wide);
     rows.outer = wide;
-    const struct probe *probes[] = {&count, &one_count, &chunk, &rows};
-    for (size_t i = 0; i < COUNT_OF(probes); i++)
-        try_anywhere(sweep, *probes[i]);
+    try_anywhere(sweep, count);
+    try_anywhere(sweep, one_count);
+    try_anywhere(sweep, chunk);
+    try_anywhere(sweep, rows);
 }
 
 void check_repeat_sizes(struct sweep *sweep) {

@@ -55,6 +55,17 @@ static void try_block_edges(struct sweep *sweep, struct probe base, int64_t cost
         }
 }
 
+static void try_long_reduction(struct sweep *sweep, struct probe probe, int64_t cost) {
+    bool overflows_16_bits = probe.n >> 17 == 1; /* in each of many lanes */
+    if (probe.op->reduction != OP(sum) && sweep_affords(sweep, 4 * cost, 4))
+        try_block_edges(sweep, probe, cost);
+    if (probe.op->reduction == OP(sum) && (sweep_affords(sweep, cost, 8) || overflows_16_bits))
+        try_extremes(sweep, probe);
+    for (int i = 0; i < 6 && is_float(probe.dtype); i++)
+        if (sweep_affords(sweep, cost, 4))
+            try_rare_elements(sweep, probe);
+}
+
 static void try_octave(struct sweep *sweep, int64_t power) {
     struct probe probe = sweep->plain;
     int64_t cost = power * MAX(probe.dtype->size, probe.op->reduction ? 8 : 2) / 1024;
@@ -71,13 +82,8 @@ static void try_octave(struct sweep *sweep, int64_t power) {
         if (sweep_affords(sweep, cost * (twist == TWIST_STRIDE_17 ? 16 : 1), twist < 3 ? 4 : 1) &&
             (twist != TWIST_STRIDE_17 || cost < 512))
             sweep_layout(sweep, sweep_twist(sweep, probe, (enum twist)twist));
-    if (probe.op->reduction == OP(sum) && (sweep_affords(sweep, cost, 8) || power == 1 << 17))
-        try_extremes(sweep, probe);
-    if (probe.op->reduction && probe.op->reduction != OP(sum) && sweep_affords(sweep, 4 * cost, 4))
-        try_block_edges(sweep, probe, cost);
-    for (int i = 0; i < 6 && probe.op->reduction && is_float(probe.dtype); i++)
-        if (sweep_affords(sweep, cost, 4))
-            try_rare_elements(sweep, probe);
+    if (probe.op->reduction)
+        try_long_reduction(sweep, probe, cost);
 }
 
 void check_sizes(struct sweep *sweep) {
@@ -135,8 +141,10 @@ static void try_large(struct sweep *sweep, int64_t n, int twists) {
                                            TWIST_ODD_ADDRESS, TWIST_SCALAR,   TWIST_STRIDE_2,
                                            TWIST_BACKWARDS};
         struct probe twisted = sweep_twist(sweep, probe, order[i]);
-        if (order[i] == TWIST_MISALIGNED) /* at the end, which an odd length misaligns */
-            twisted.gaps[0] = 0, twisted.at_end = 1;
+        if (order[i] == TWIST_MISALIGNED) { /* x by ending at its guard, as its length is odd */
+            twisted.gaps[0] = 0;
+            twisted.at_end = 1;
+        }
         sweep_flavour(sweep, twisted, (i + 1) % 2);
     }
     if (probe.op->reduction == OP(sum) && twists > 2)
@@ -152,11 +160,11 @@ void check_large(struct sweep *sweep) {
     for (int operand = 0; operand <= probe_output(&sweep->plain); operand++)
         arrays += sweep->plain.steps[operand] != 0;
     bool ladder = sweep->few || sweep->depth == DEPTH_EXHAUSTIVE;
-    for (int64_t power = 2 * MIB / size; power < n && ladder; power *= 2)
+    for (int64_t power = 2 * MIB / size; power < n && ladder; power *= 2) {
         if (sweep->depth == DEPTH_EXHAUSTIVE)
-            try_octave(sweep, power), try_large(sweep, power, 2);
-        else
-            try_large(sweep, power, 1);
+            try_octave(sweep, power);
+        try_large(sweep, power, sweep->depth == DEPTH_EXHAUSTIVE ? 2 : 1);
+    }
 
     /* A stranger's threshold may be on one array's size, or be a round length. */
     bool stranger = has_kind(sweep, false);

@@ -197,7 +197,8 @@ static void add_evidence(char **text, const struct op *op, const struct dtype *d
 static void add_advice(char **text, struct contract advice) {
     AUTO_FREE char *words = contract_words(advice);
     if (words)
-        append_text(text, "\nThis would pass with --relax %s, or that word in kbench_contract.",
+        append_text(text,
+                    "\nThis call would pass with --relax %s, or that word in kbench_contract.",
                     words);
 }
 

@@ -17,12 +17,14 @@ struct planner {
 };
 
 /* The effort sets how thinly long probes are sampled, so that a full run takes seconds whether it
- * has one kernel or all. The reference's work is shared by an op's implementations. */
+ * has one kernel or all. The reference's work is shared by an op's implementations, and the
+ * built-in kernels share their loops, so what is sampled out for one is tried on another. */
 static double effort_for(const struct verification *verification, const struct op *op) {
     if (verification->depth == DEPTH_QUICK)
         return op->kind == KIND_REPEAT || verification->subject_count <= FEW_KERNELS ? 16 : 1;
     double work = (double)verification->subject_count * ((double)verification->impls.count + 2);
-    double effort = fmin(FULL_EFFORT, fmax(4096 / pow(work, 0.75), 8));
+    double least = verification->impls.items[0]->kind == IMPL_BUILT_IN ? 40 : 96;
+    double effort = fmin(FULL_EFFORT, fmax(4096 / pow(work, 0.75), least));
     return op->kind == KIND_REPEAT ? fmax(effort, REPEAT_EFFORT) : effort;
 }
 
@@ -58,7 +60,7 @@ static void add_tasks(struct planner *planner, const struct check *check, struct
     const struct selection *selection = planner->verification->selection;
     int slices = !sweep.count ? 0 : check->slices ? check->slices(&sweep) : 1;
     size_t turn = slices ? planner->plan.turns++ : 0;
-    if (selection && !selection_has_turn(selection, turn + turn / (size_t)selection->shards))
+    if (selection && !selection_has_turn(selection, turn))
         return;
     sweep.random = seed_of(name, planner->verification->seed);
     for (sweep.slice = 0; sweep.slice < slices; sweep.slice++) {

@@ -16,6 +16,9 @@ struct tally {
 
 /* An expression's term is its sum over that one element. */
 static uint64_t term_at(const struct evidence *evidence, int64_t index) {
+    struct view x = evidence->inputs[0];
+    if (evidence->op == OP(sum))
+        return load_bits(x.at + index * x.step, x.dtype->size);
     uint64_t term = 0;
     char *args[MAX_OPERANDS] = {0};
     ptrdiff_t steps[MAX_OPERANDS] = {0};
@@ -23,8 +26,7 @@ static uint64_t term_at(const struct evidence *evidence, int64_t index) {
         steps[i] = evidence->inputs[i].step;
         args[i] = evidence->inputs[i].at + index * steps[i];
     }
-    if (evidence->op == OP(sum))
-        return load_bits(args[0], evidence->actual.dtype->size);
+
     args[evidence->op->inputs] = (char *)&term;
     evidence->reference.call(args, (ptrdiff_t[]){1}, steps, evidence->reference.data);
     return term;

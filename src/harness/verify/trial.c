@@ -149,7 +149,8 @@ static bool call_and_judge(const struct stage *stage, struct kernel kernel, int6
     judge_values(&evidence, kernel.contract, finding);
     if (!finding->fault && flags && !(kernel.contract.relaxations & RELAX_FLAGS) &&
         must_raise_no_flag(stage, &evidence))
-        *finding = (struct finding){FAULT_FLAGS, .actual = flags, .excuse = {RELAX_FLAGS}};
+        *finding =
+            (struct finding){FAULT_FLAGS, .actual = flags, .excuse.relaxations = RELAX_FLAGS};
     if (stage->fence_start) /* the worse fault, if there are two */
         check_fence(stage, finding);
     return !finding->fault;

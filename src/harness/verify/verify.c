@@ -192,6 +192,8 @@ static void explain(const struct run *run, const struct patient *patient, struct
     result->detail = describe_diagnosis(diagnosis, task->check->name);
     result->replay =
         replay_command(contender->impl, diagnosis->probe.op, contender->kernel.contract, name);
+    if (!diagnosis->repeats && !diagnosis->probe.op->text) /* alone, it gets the most effort */
+        append_text(&result->replay, " --op %s --dtype %s", result->op, result->dtype);
     if (!diagnosis->repeats && task->check->depth == DEPTH_EXHAUSTIVE)
         append_text(&result->replay, " --exhaustive");
     if (!diagnosis->repeats && run->verification->seed)
