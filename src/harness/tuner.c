@@ -10,7 +10,7 @@
 #include "harness/timing.h"
 #include "harness/verify/verify.h"
 
-enum { FINALISTS = 6, HEAT_ROUNDS = 3, FINAL_ROUNDS = 12 };
+enum { FINALISTS = 6, HEAT_ROUNDS = 5, FINAL_ROUNDS = 12 };
 
 static const double heat_seconds = 0.4, final_seconds = 1.2, hopeless = 1.2;
 
@@ -132,10 +132,11 @@ static void time_candidates(struct tuning *tuning, const struct operands *operan
         passed++;
     if (passed > FINALISTS)
         race_candidates(tuning, passed, operands, heat_seconds, HEAT_ROUNDS);
+    double leader_ns = tuning->candidates[0].ns.median;
     for (size_t i = 0; i < passed; i++) {
         struct candidate *it = &tuning->candidates[i];
         it->finalist =
-            i < 2 || (i < FINALISTS && it->ratio.median < hopeless) || it->choice.built_in;
+            i < 2 || (i < FINALISTS && it->ns.low < hopeless * leader_ns) || it->choice.built_in;
         finalists += it->finalist;
     }
     qsort(tuning->candidates, tuning->count, sizeof *tuning->candidates, finalists_first);
