@@ -7,7 +7,7 @@
 #include "core/text.h"
 
 /* A level is judged on up to WINDOW points, and needs at least LASTING. */
-enum { WINDOW = 6, LASTING = 3 };
+enum { WINDOW = 6, LASTING = 3, NOISE_SAMPLES = 200 };
 static const double least_ratio = 1.05;
 static const double least_over_noise = 2.5; /* four standard deviations, were the noise normal */
 
@@ -29,10 +29,12 @@ static int by_value(const void *a, const void *b) {
 /* The upper quartile of the moves between neighbours, which a few steps leave alone. A short
  * series may look calm by chance, so it gets a margin. */
 static double noise_of(const struct series *series) {
-    size_t count = series->count - 1;
-    AUTO_FREE double *moves = allocate(count, sizeof *moves);
-    for (size_t i = 0; i < count; i++)
-        moves[i] = fabs(series->points[i + 1].level - series->points[i].level);
+    double moves[NOISE_SAMPLES];
+    size_t count = MIN(series->count - 1, NOISE_SAMPLES);
+    for (size_t i = 0; i < count; i++) {
+        const struct point *at = &series->points[i * (series->count - 1) / count];
+        moves[i] = fabs(at[1].level - at->level);
+    }
     qsort(moves, count, sizeof *moves, by_value);
     return moves[3 * count / 4] * (1 + 4 / (double)count);
 }
