@@ -7,6 +7,7 @@ extern const struct primitive_check first_check[] __asm__("__start_primitive_che
 extern const struct primitive_check checks_end[] __asm__("__stop_primitive_checks");
 
 TEST(primitives_do_what_they_say_on_every_back_end) {
+    int failures = 0;
     for (int i = 0; i < variant_count(); i++) {
         const struct variant *variant = variant_at(i);
         if (variant_missing_feature(variant)) {
@@ -20,11 +21,13 @@ TEST(primitives_do_what_they_say_on_every_back_end) {
                 continue;
             const char *failure = check->run();
             if (failure)
-                fail_msg("%s %s: %s", check->isa, check->dtype, failure);
+                print_error("%s %s: %s\n", check->isa, check->dtype, failure);
+            failures += failure != NULL;
             widths++;
         }
         assert_int_equal(widths, 4);
     }
+    assert_int_equal(failures, 0);
 }
 
 int main(void) {
