@@ -119,15 +119,17 @@ INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bo
     ptrdiff_t from = 0;
     if (n >= LANES) {
         bool far = is_far(footprint(source, layout, n));
-        for (ptrdiff_t end = FIRST_STRETCH;;) {
+        ptrdiff_t next = layout == LAYOUT_DENSE ? aligned_start(source->start[0]) : LANES;
+        tally = tally_of(fetch(source, layout, 0));
+        for (ptrdiff_t end = next + FIRST_STRETCH;;) {
             end = !LANE_IS_FLOAT || n - end < FIRST_STRETCH ? n : end;
-            struct tour tour = plan_tour(from, end, far, from, burst_bytes(layout));
+            struct tour tour = plan_tour(next, end, far, next, burst_bytes(layout));
             EACH_STOP (tour)
                 tally = tally_range(tally, source, layout, tour.from, tour.to, largest);
             if (end == n || saw_nan(tally))
                 break;
-            from = end;
-            end += 3 * from < LONGEST_STRETCH ? 3 * from : LONGEST_STRETCH;
+            from = next = end;
+            end += 3 * from < LONGEST_STRETCH ? 3 * from & -LANES : LONGEST_STRETCH;
         }
     } else if (layout == LAYOUT_DENSE) {
         tally = tally_of(fetch_short(source, n));

@@ -4,11 +4,6 @@
 
 #include "kernels/loops/source.h"
 
-/* The first element after 0 at which a vector of the output is aligned, if any is. */
-INLINE ptrdiff_t aligned_start(const char *out) {
-    return LANES - (ptrdiff_t)((uintptr_t)out % VEC_BYTES / LANE_BYTES);
-}
-
 struct route {
     struct tour tour;
     bool streaming;
@@ -27,7 +22,8 @@ INLINE struct route plan_route(const struct source *source, int layout, const ch
     bool aligned = step == LANE_BYTES && (uintptr_t)out % LANE_BYTES == 0;
     ptrdiff_t to_line = (ptrdiff_t)(-(uintptr_t)(out + from * LANE_BYTES) % LINE_BYTES);
     ptrdiff_t base = from + (aligned ? to_line / LANE_BYTES : 0);
-    return (struct route){plan_tour(from, last, is_far(bytes), base, burst_bytes(layout)),
+    bool far = is_far(layout == LAYOUT_DENSE ? bytes : bytes / 2); /* each stop costs it more */
+    return (struct route){plan_tour(from, last, far, base, burst_bytes(layout)),
                           VEC_X86 && aligned &&
                               (stores == STORES_BY_SIZE ? wanted : stores == STORES_STREAMING)};
 }
@@ -111,6 +107,25 @@ INLINE bool map_at_step(const struct source *source, int layout, char *out, stru
     return true;
 }
 
+/* With few lanes, the branches of LAYOUT_ANY would cost as much as the loads. */
+INLINE bool map_gathered(const struct source *source, char *out, struct route route) {
+    bool gathers = !MANY_LANES && VEC_BYTES > 16;
+    EACH_INPUT (k, source->plan)
+        gathers &= is_scalar(source->plan, k) ||
+                   (source->pickers[k].pieces == 0 && source->step[k] != LANE_BYTES);
+    if (gathers)
+        map_route(source, LAYOUT_GATHERED, 1, out, route);
+    return gathers;
+}
+
+INLINE bool map_specially(const struct source *source, char *out, struct route route) {
+    bool one_array = (source->plan.scalars | 1) == (1U << source->plan.inputs) - 1;
+    if (one_array && (map_at_step(source, -1, out, route) || map_at_step(source, 2, out, route) ||
+                      map_at_step(source, 3, out, route)))
+        return true;
+    return map_gathered(source, out, route);
+}
+
 INLINE void put(char *p, ptrdiff_t step, vec v, bool streaming) {
     if (UNLIKELY(step != LANE_BYTES))
         scatter(walk(p, 0), step, v);
@@ -129,10 +144,7 @@ INLINE void map_vectors(const struct source *source, char *out, ptrdiff_t step, 
     bool contiguous = step == LANE_BYTES;
     struct route route =
         plan_route(source, LAYOUT_ANY, out, step, contiguous ? aligned_start(out) : LANES, last);
-    bool one_array = (source->plan.scalars | 1) == (1U << source->plan.inputs) - 1;
-    if (!(VEC_SHUFFLES && one_array && contiguous &&
-          (map_at_step(source, -1, out, route) || map_at_step(source, 2, out, route) ||
-           map_at_step(source, 3, out, route)))) {
+    if (!(VEC_SHUFFLES && contiguous && map_specially(source, out, route))) {
         EACH_STOP (route.tour) {
             ROLLED
             for (ptrdiff_t i = route.tour.from; i < route.tour.to; i += LANES)

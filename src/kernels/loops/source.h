@@ -22,8 +22,9 @@ struct plan {
     bool narrows;      /* a hint that an f16 op ends in narrow() */
 };
 
-/* A layout is a constant: the step, in elements, of all inputs but the scalars, or LAYOUT_ANY. */
-enum { LAYOUT_ANY = 0, LAYOUT_DENSE = 1 };
+/* A layout is a constant: the step, in elements, of all inputs but the scalars, or one of the two
+ * that take any steps. LAYOUT_ANY chooses a way for each input, and LAYOUT_GATHERED does not. */
+enum { LAYOUT_ANY = 0, LAYOUT_DENSE = 1, LAYOUT_GATHERED = INT8_MAX };
 
 struct source {
     struct plan plan;
@@ -33,9 +34,16 @@ struct source {
     const struct picker *pickers; /* one for each input; only for LAYOUT_ANY */
 };
 
+#ifdef __clang__ /* without a literal bound it keeps the plan in memory, and calls the op */
+#define EACH_INPUT(k, plan)                                                                        \
+    UNROLLED                                                                                       \
+    for (int k = 0; k < MAX_INPUTS; k++)                                                           \
+        if (k < (plan).inputs)
+#else
 #define EACH_INPUT(k, plan)                                                                        \
     UNROLLED                                                                                       \
     for (int k = 0; k < (plan).inputs; k++)
+#endif
 
 INLINE bool is_scalar(struct plan plan, int k) {
     return plan.scalars >> k & 1;
@@ -65,6 +73,11 @@ INLINE void open_source(struct source *source, struct plan plan, char **args,
         if (is_scalar(plan, k))
             source->scalar[k] = load_splat(args[k]);
     }
+}
+
+/* The first element after 0 at which a vector of the array is aligned, if any is. */
+INLINE ptrdiff_t aligned_start(const char *array) {
+    return LANES - (ptrdiff_t)((uintptr_t)array % VEC_BYTES / LANE_BYTES);
 }
 
 /* The bytes of cache that n elements take up. */
@@ -99,6 +112,8 @@ INLINE void attach_pickers(struct source *source, struct picker *pickers) {
 INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t i) {
     if (layout == LAYOUT_DENSE)
         return (source->plan.narrows ? load : load_once)(source->start[k] + i * LANE_BYTES);
+    if (layout == LAYOUT_GATHERED)
+        return gather(walk(source->start[k], i * source->step[k]), source->step[k]);
     ptrdiff_t step = layout == LAYOUT_ANY ? source->step[k] : layout * LANE_BYTES;
     const char *p = source->start[k] + i * step;
     return layout == LAYOUT_ANY ? load_strided(&source->pickers[k], walk(p, 0), step)

@@ -109,7 +109,7 @@ INLINE void write_sized_runs(const struct repeat_job *job, int size, ptrdiff_t u
             tiler.indices[k] = sawtooth(k * VEC_BYTES, chunk);
     }
     ptrdiff_t per_tile = size == COPIED ? job->chunk : VEC_BYTES;
-    if (size == 1 && usual_longest <= 8)
+    if (size > 0 && size <= 4 && usual_longest <= 8)
         write_short_runs(*job, tiler, size, 8);
     else if (VEC_BYTES > 16 && size != COPIED && usual_longest <= 16)
         write_short_runs(*job, tiler, size, 16);

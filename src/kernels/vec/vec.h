@@ -41,10 +41,11 @@ INLINE vec load(const char *p) {
     return UNALIGNED(vec, p);
 }
 
-/* The same, in a register. With AVX-512, GCC would load the vector again for each use. */
+/* The same, in a register. With AVX-512, or 64-bit integers, GCC would load the vector again for
+ * each use. */
 INLINE vec load_once(const char *p) {
     vec v = load(p);
-#if ISA_IS(avx512)
+#if ISA_IS(avx512) || (ISA_IS(avx2) && LANE_BITS == 64 && !LANE_IS_FLOAT)
     __asm__("" : "+v"(v));
 #endif
     return v;
