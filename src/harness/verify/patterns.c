@@ -224,21 +224,19 @@ static uint64_t pattern_value(const struct series *series, uint64_t index) {
     }
 }
 
-/* Billions of these are made, so each size gets a loop that the compiler can vectorise. */
-static inline void count_up(uint32_t first, int shift, int64_t count, char *to, int size) {
-    for (int64_t i = 0; i < count; i++)
-        store_bits(to + i * size, size, first++ >> shift);
-}
-
+/* Billions of these are made, in the two sizes that get loops that the compiler can vectorise. */
 void pattern_fill(const struct series *series, uint64_t first, int64_t count, char *to) {
     int size = series->part->size, shift = 8 * size * series->operand % 32;
-    if (series->pattern != PATTERN_COUNTING)
+    uint32_t counter = (uint32_t)first;
+    bool counting = series->pattern == PATTERN_COUNTING;
+    if (counting && size == 4)
         for (int64_t i = 0; i < count; i++)
-            store_bits(to + i * size, size, pattern_value(series, first + (uint64_t)i));
-    else if (size == 4)
-        count_up((uint32_t)first, shift, count, to, 4);
-    else if (size == 2)
-        count_up((uint32_t)first, shift, count, to, 2);
+            memcpy(to + 4 * i, &(uint32_t){counter++}, 4);
+    else if (counting && size == 2)
+        for (int64_t i = 0; i < count; i++)
+            memcpy(to + 2 * i, &(uint16_t){(uint16_t)(counter++ >> shift)}, 2);
     else
-        count_up((uint32_t)first, shift, count, to, size);
+        for (int64_t i = 0; i < count; i++)
+            store_bits(to + i * size, size,
+                       counting ? counter++ >> shift : pattern_value(series, first + (uint64_t)i));
 }

@@ -48,6 +48,8 @@ struct probe probe_plain(const struct op *op, const struct dtype *dtype,
                          const struct test_case *like);
 
 static inline int probe_output(const struct probe *probe) {
+    if (probe->op->inputs < 0) /* which the static analyser cannot know */
+        __builtin_unreachable();
     return probe->op->inputs;
 }
 

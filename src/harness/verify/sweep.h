@@ -114,5 +114,5 @@ struct probe sweep_twist(struct sweep *sweep, struct probe probe, enum twist twi
 void set_input_steps(struct probe *probe, int64_t step);
 
 static inline int64_t all_operands(const struct probe *probe) {
-    return (int64_t) ~(~(uint64_t)1 << (unsigned)probe_output(probe));
+    return (2 << probe_output(probe)) - 1;
 }
