@@ -31,7 +31,8 @@ static vec random_vec(void) {
 }
 
 static bool same(vec a, vec b) {
-    return memcmp(&(vec_u8[]){(vec_u8)a}, &(vec_u8[]){(vec_u8)b}, VEC_BYTES) == 0;
+    const void *one = &a, *other = &b;
+    return memcmp(one, other, VEC_BYTES) == 0;
 }
 
 enum { MEMORY = 2048, MIDDLE = MEMORY / 2 + 1 };

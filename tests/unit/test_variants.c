@@ -79,13 +79,20 @@ static ptrdiff_t random_step(ptrdiff_t size, bool output) {
     return below(3) ? step : -step;
 }
 
+static void set_default_fills(char **args, const struct dtype *part) {
+    store_bits(args[1], part->size, 0);
+    store_bits(args[2], part->size, infinity_bits(part) - 1);
+    store_bits(args[3], part->size, sign_bit(part) | (infinity_bits(part) - 1));
+}
+
 static void check_call(const struct variant *variant, kbench_kernel *kernel, const struct op *op,
                        const struct dtype *dtype) {
     const ptrdiff_t longest[] = {10, 140, 140, 700, op->reduction ? 9000 : 12000 / dtype->size};
-    ptrdiff_t n = below(longest[below(5)]) + op_needs_elements(op), steps[OPERANDS], span = 0;
+    ptrdiff_t n = below(longest[below(5)]) + op_needs_elements(op), steps[OPERANDS] = {0}, span = 0;
     ptrdiff_t rarity = (ptrdiff_t)1 << below(16);
     bool dense = below(2);
     char *args[OPERANDS], *lowest = NULL;
+    memcpy(args, arenas, sizeof args);
     for (int k = 0; k <= op->inputs; k++) {
         const struct dtype *type = operand_dtype(op, dtype, k);
         bool output = k == op->inputs;
@@ -99,16 +106,11 @@ static void check_call(const struct variant *variant, kbench_kernel *kernel, con
         span = reach + type->size;
         lowest = place(k, span);
         args[k] = steps[k] < 0 ? lowest + reach : lowest;
-        for (ptrdiff_t at = 0; at < span; at += type->part->size)
-            if (at + type->part->size <= span)
-                store_bits(lowest + at, type->part->size, random_element(type->part, rarity));
+        for (ptrdiff_t at = 0; at + type->part->size <= span; at += type->part->size)
+            store_bits(lowest + at, type->part->size, random_element(type->part, rarity));
     }
-    if (op->kind == KIND_NAN_TO_NUM && below(2)) {
-        const struct dtype *part = dtype->part;
-        store_bits(args[1], part->size, 0);
-        store_bits(args[2], part->size, infinity_bits(part) - 1);
-        store_bits(args[3], part->size, sign_bit(part) | (infinity_bits(part) - 1));
-    }
+    if (op->kind == KIND_NAN_TO_NUM && below(2))
+        set_default_fills(args, dtype->part);
     if (steps[0] == steps[op->inputs] && !op->reduction && below(3) == 0)
         args[0] = args[op->inputs];
     if (!agree(kernel, reference_kernel(op, dtype), args, &n, steps, lowest, span))
