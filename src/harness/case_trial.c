@@ -100,9 +100,9 @@ static struct finding call_entrant(struct operands *operands, struct entrant *en
     isolate_allow(call_limit((double)(operands->views[0].length + out.length + operands->of.n)));
     checked_call(entrant->kernel, operands->args, operands->dims, operands->steps, &finding);
     isolate_allow(0);
-    if (!trusted && !hashes_equal(inputs, hash_inputs(operands)))
+    check_surroundings(operands, &finding); /* before anything uses a heap that it may have hit */
+    if (!trusted && !finding.fault && !hashes_equal(inputs, hash_inputs(operands)))
         finding = (struct finding){FAULT_INPUT_WRITTEN, .operand = -1};
-    check_surroundings(operands, &finding);
     if (!trusted && (finding.fault == FAULT_INPUT_WRITTEN || finding.fault == FAULT_STRAY_WRITE)) {
         entrant->finding = finding;
         _exit(EXIT_WRONG); /* it ran in a child, whose memory it has spoilt */

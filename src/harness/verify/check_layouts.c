@@ -172,6 +172,8 @@ void check_far_strides(struct sweep *sweep) {
 /* Contiguous as it is, then twisted in the ways that keep the operands alike. */
 static void try_sharing(struct sweep *sweep, struct probe probe, double weight) {
     int64_t longest = two_blocks(sweep);
+    probe.n = longest - 2;
+    sweep_flavour(sweep, probe, 0);
     at_both_ends(sweep, probe, longest, weight);
     sweep_lengths(sweep, sweep_twist(sweep, probe, TWIST_MISALIGNED), longest, weight / 4);
     sweep_lengths(sweep, sweep_twist(sweep, probe, TWIST_ODD_ADDRESS), longest, weight / 8);
