@@ -109,7 +109,9 @@ static void try_every_place(struct sweep *sweep, struct probe probe, int64_t n, 
 /* A length one short of a power of two has a block of every smaller size, down to the tail. */
 void check_lanes(struct sweep *sweep) {
     int64_t longest = 2 * sweep_block(sweep) - 1;
-    double share = 1.0 / (sweep->plain.op->inputs > 3 ? 2 : 1);
+    /* The cost grows with the cube of the lanes, so at full effort narrow items still get samples.
+     */
+    double share = sweep->plain.op->inputs > 3 || (sweep->effort > 500 && longest > 500) ? 0.5 : 1;
     try_every_place(sweep, sweep->plain, longest, share);
     for (int64_t n = 1; n < longest; n++)
         if ((n & (n + 1)) == 0 || n == sweep_block(sweep))

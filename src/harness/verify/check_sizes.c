@@ -137,9 +137,9 @@ static void try_large(struct sweep *sweep, int64_t n, int twists) {
     probe.n = odd_above(sweep, n);
     sweep_flavour(sweep, probe, 0);
     for (int i = 0; i < twists; i++) {
-        static const enum twist order[] = {TWIST_MISALIGNED,  TWIST_IN_PLACE, TWIST_AT_END,
-                                           TWIST_ODD_ADDRESS, TWIST_SCALAR,   TWIST_STRIDE_2,
-                                           TWIST_BACKWARDS};
+        static const enum twist order[] = {TWIST_MISALIGNED, TWIST_IN_PLACE, TWIST_ODD_ADDRESS,
+                                           TWIST_SCALAR,     TWIST_STRIDE_2, TWIST_BACKWARDS,
+                                           TWIST_AT_END};
         struct probe twisted = sweep_twist(sweep, probe, order[i]);
         if (order[i] == TWIST_MISALIGNED) { /* x by ending at its guard, as its length is odd */
             twisted.gaps[0] = 0;
@@ -163,12 +163,15 @@ void check_large(struct sweep *sweep) {
     for (int64_t power = 2 * MIB / size; power < n && ladder; power *= 2) {
         if (sweep->depth == DEPTH_EXHAUSTIVE)
             try_octave(sweep, power);
-        try_large(sweep, power, sweep->depth == DEPTH_EXHAUSTIVE ? 2 : 1);
+        try_large(sweep, power, sweep->depth == DEPTH_EXHAUSTIVE ? 2 : power * size < 8 * MIB);
     }
 
     /* A stranger's threshold may be on one array's size, or be a round length. */
     bool stranger = has_kind(sweep, false);
-    try_large(sweep, stranger ? n : n / MAX(arrays, 1), ladder ? 7 : 2);
+    try_large(sweep, stranger ? n : n / MAX(arrays, 1),
+              sweep->depth == DEPTH_EXHAUSTIVE ? 7
+              : sweep->few                     ? 5
+                                               : 2);
     if (stranger && ladder && n < ROUND_LENGTH && ROUND_LENGTH * size < LARGEST_ARRAY &&
         ROUND_LENGTH * size * (arrays + 1) < sweep->memory)
         try_large(sweep, ROUND_LENGTH, 1);

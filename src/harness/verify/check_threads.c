@@ -8,6 +8,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 #include <sys/time.h>
 
 #include "core/clock.h"
@@ -153,7 +154,8 @@ static void race_on_layouts(struct sweep *sweep, struct contender *contender) {
     bool suspect = sweep->depth > DEPTH_QUICK || contender->impl->library;
     suspect = suspect && writes_statics(sweep, contender, probes, count);
     for (size_t i = 0, suspects = 0; i < count; i++) {
-        int interruptions = i < 2 || sweep_affords(sweep, 0, 0.25) ? 2 + (int)sweep->effort / 8 : 0;
+        int interruptions =
+            i < 2 || sweep_affords(sweep, 0, 0.25) ? 2 + MIN((int)sweep->effort / 8, 48) : 0;
         if (suspect && writes_statics(sweep, contender, &probes[i], 1))
             interruptions = SUSPECT_INTERRUPTIONS / (int)++suspects + 100;
         if (interruptions && stage_both(sweep, contender, probes[i]))

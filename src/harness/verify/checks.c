@@ -18,9 +18,9 @@ const struct check checks[] = {
     {"overlap", check_overlap, NULL, DEPTH_QUICK, false, overlap_slices},
     {"far", check_far, check_long_start, DEPTH_QUICK, false, NULL},
     {"sizes", check_sizes, check_repeat_sizes, DEPTH_QUICK, false, NULL},
+    {"large", check_large, check_repeat_large, DEPTH_QUICK, false, large_slices},
     {"random", check_random, check_repeat_random, DEPTH_QUICK, false, NULL},
     {"threads", check_threads, check_threads, DEPTH_QUICK, false, NULL},
-    {"large", check_large, check_repeat_large, DEPTH_QUICK, false, large_slices},
     {"every-value", check_every_value, NULL, DEPTH_EXHAUSTIVE, true, every_value_slices},
     {"long", check_long, check_long, DEPTH_EXHAUSTIVE, true, long_slices},
     {0}};
