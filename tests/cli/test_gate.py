@@ -55,7 +55,9 @@ def library(root):
 @pytest.fixture
 def gate(kbench):
     def run(base, head, *options, code):
-        report = kbench.report("gate", "--base", base, "--head", head, *OPTIONS, *options, code=code)
+        report = kbench.report(
+            "gate", "--base", base, "--head", head, *OPTIONS, *options, code=code
+        )
         return {result["name"]: result for result in report["results"]}
 
     return run

@@ -40,7 +40,9 @@ def limited(kind, amount):
 
 @pytest.mark.parametrize("command", WRITERS.values(), ids=WRITERS)
 def test_a_write_that_fails_midway(kbench, kept, command):
-    assert "cannot write" in kbench.refuses(*command, preexec_fn=limited(resource.RLIMIT_FSIZE, 500))
+    assert "cannot write" in kbench.refuses(
+        *command, preexec_fn=limited(resource.RLIMIT_FSIZE, 500)
+    )
     assert_untouched()
 
 
