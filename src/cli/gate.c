@@ -1,5 +1,6 @@
 #include "harness/gate.h"
 #include "cli/session.h"
+#include "core/machine.h"
 #include "core/memory.h"
 #include "core/number.h"
 #include "core/progress.h"
@@ -7,6 +8,7 @@
 #include "report/gate_table.h"
 
 static const char *base_path, *head_path, *threshold_text, *budget_text;
+static int quick;
 
 /* Always a percentage. Without its sign, a number below 1 could be meant as a fraction. */
 static double parse_threshold(const char *text) {
@@ -42,12 +44,15 @@ static int gate(const char *const *arguments) {
     if (budget_text)
         plan.budget_seconds = seconds_option("--budget", budget_text);
     struct session *session = start_with_libraries();
+    plan.quick = quick || this_machine()->emulated;
     plan.selection = &session->selection;
     plan.impls = session->impls;
     plan.goldens = &session->goldens;
     require(run_gate(&plan, &session->results));
 
     progress_clear();
+    if (plan.quick)
+        fputs("The head got only the thinner checks of 'verify --quick'.\n", session->out);
     print_gate_table(session->out, &session->results, plan.threshold);
     int status = session_finish(session);
     if (status == EXIT_WELL && gate_is_undecided(&session->results))
@@ -77,6 +82,7 @@ const struct command gate_command = {
                         "the slowdown that counts (default 5%)"),
             TEXT_OPTION("budget", &budget_text, "SECONDS",
                         "the most to spend on timing (default 0.2 a case, and at least 12)"),
+            FLAG_OPTION("quick", &quick, "verify the head with the thinner sweeps"),
             OPTION_GROUP(selector_options, "Selectors"), OPTION_GROUP(report_options, "Reports"),
             POPT_TABLEEND},
     .run = gate,

@@ -44,15 +44,14 @@ static void verify_head(const struct gate *gate, struct case_list all, struct re
     }
     struct selection every_check = *gate->selection;
     every_check.patterns = (struct words){0};
-    verify_kernels(
-        &(struct verification){.impls = {&gate->impls.items[HEAD], 1},
-                               .subjects = subjects,
-                               .subject_count = count,
-                               .depth = this_machine()->emulated ? DEPTH_QUICK : DEPTH_FULL,
-                               .seed = every_check.seed,
-                               .jobs = every_check.jobs,
-                               .selection = &every_check},
-        results);
+    verify_kernels(&(struct verification){.impls = {&gate->impls.items[HEAD], 1},
+                                          .subjects = subjects,
+                                          .subject_count = count,
+                                          .depth = gate->quick ? DEPTH_QUICK : DEPTH_FULL,
+                                          .seed = every_check.seed,
+                                          .jobs = every_check.jobs,
+                                          .selection = &every_check},
+                   results);
 }
 
 static bool failed_verification(struct results verified, const struct test_case *c) {

@@ -9,6 +9,7 @@ struct gate {
     const struct selection *selection;
     struct impl_list impls; /* the base, then the head */
     const struct goldens *goldens;
+    bool quick; /* in verifying the head */
     double threshold;
     double budget_seconds; /* 0 for the default */
 };

@@ -33,8 +33,7 @@ static void print_closing_line(FILE *out, const struct results *results, const s
     size_t failed = results_with_status(results, STATUS_FAILED);
     bool undecided = gate_is_undecided(results);
     if (this_machine()->emulated)
-        fputs("This CPU is emulated, so nothing was timed, and the checks were the quick ones.\n",
-              out);
+        fputs("This CPU is emulated, so nothing was timed.\n", out);
     else if (verdicts[VERDICT_UNDECIDED])
         fputs("A larger --budget or --threshold may settle the open verdicts.\n", out);
     print_colored(out,

@@ -36,7 +36,7 @@ KERNEL(kbench_negative_u8)
 #endif
 """
 
-OPTIONS = ("--size", 2000, "--threshold", "200%", "--budget", 120)
+OPTIONS = ("--quick", "--size", 2000, "--threshold", "200%", "--budget", 120)
 
 
 @pytest.fixture
