@@ -45,6 +45,10 @@ static inline bool op_has_dtype(const struct op *op, const struct dtype *dtype) 
 /* Fails with the dtypes that the op does have. */
 bool op_check_dtype(const struct op *op, const struct dtype *dtype);
 
+static inline bool op_is_elementwise(const struct op *op) {
+    return !op->reduction && op->kind != KIND_REPEAT;
+}
+
 /* max and min have no answer for an empty input. */
 static inline bool op_needs_elements(const struct op *op) {
     return op->reduction && op->reduction != OP(sum);

@@ -51,7 +51,7 @@ static void check_surroundings(const struct operands *operands, struct finding *
 static bool judge_against(const struct operands *inputs, struct view actual,
                           struct entrant *entrant) {
     const struct op *op = inputs->of.op;
-    bool whole = op->reduction || op->kind == KIND_REPEAT;
+    bool whole = !op_is_elementwise(op);
     int64_t length = whole ? actual.length : PIECE;
     AUTO_FREE char *answer = allocate_array((size_t)(length * actual.dtype->size));
     struct kernel reference = impl_kernel(reference_impl(), &inputs->of);
@@ -69,7 +69,7 @@ static bool judge_against(const struct operands *inputs, struct view actual,
         piece.dims[0] = whole ? piece.dims[0] : judged.length;
         operands_call(&piece, reference);
         judge_values(&(struct evidence){op, reference, piece.views, piece.dims[0], expected, judged,
-                                        from * (actual.dtype->size / actual.dtype->part->size),
+                                        from * dtype_parts(actual.dtype),
                                         inputs->of.in_place == NOT_IN_PLACE},
                      entrant->kernel.contract, &entrant->finding);
     }

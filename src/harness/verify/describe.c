@@ -159,7 +159,7 @@ static void add_wrong_value(char **text, const struct op *op, const struct dtype
         append_text(text, "\nThe result, at index 0:");
     else
         add_position(text, op, dtype, finding);
-    for (int operand = 0; operand < op->inputs && is_elementwise(op); operand++)
+    for (int operand = 0; operand < op->inputs && op_is_elementwise(op); operand++)
         add_value(text, operand_name(op, operand), dtype->part, finding->inputs[operand]);
     add_value(text, "expected", out, finding->expected);
     add_value(text, "actual", out, finding->actual);

@@ -84,8 +84,7 @@ static void judge_value(const struct evidence *evidence, struct contract contrac
     finding->expected = expected;
     finding->actual = actual;
     finding->first_excuse = advice.relaxations;
-    bool elementwise = !evidence->op->reduction && evidence->op->kind != KIND_REPEAT;
-    for (int i = 0; i < evidence->op->inputs && elementwise; i++)
+    for (int i = 0; i < evidence->op->inputs && op_is_elementwise(evidence->op); i++)
         finding->inputs[i] = view_bits(evidence->inputs[i], index);
 }
 
@@ -94,7 +93,7 @@ void judge_values(const struct evidence *evidence, struct contract contract,
     struct view actual = evidence->actual, expected = evidence->expected;
     if (view_matches(actual, expected))
         return;
-    int parts = actual.dtype->size / actual.dtype->part->size;
+    int parts = dtype_parts(actual.dtype);
     for (int64_t from = 0; from < actual.length;) {
         struct view wanted = view_slice(expected, from % expected.length, PIECE);
         struct view piece = view_slice(actual, from, wanted.length);

@@ -5,6 +5,7 @@
 
 #include "harness/contract.h"
 #include "harness/verify/patterns.h"
+#include "harness/verify/views.h"
 
 enum {
     MAX_PLANTS = 12,
@@ -55,11 +56,6 @@ static inline int probe_output(const struct probe *probe) {
 
 static inline int probe_item_size(const struct probe *probe, int operand) {
     return operand_dtype(probe->op, probe->dtype, operand)->size;
-}
-
-/* Two for a complex dtype, else one. */
-static inline int dtype_parts(const struct dtype *dtype) {
-    return dtype->kind == 'c' ? 2 : 1;
 }
 
 /* Whether the kernel contract lets the operand have more than one step. */

@@ -23,7 +23,3 @@ void shrink(struct shrinker *shrinker);
 static inline bool is_about_values(const struct finding *finding) {
     return finding->fault == FAULT_VALUE || finding->fault == FAULT_UNWRITTEN;
 }
-
-static inline bool is_elementwise(const struct op *op) {
-    return !op->reduction && op->kind != KIND_REPEAT;
-}

@@ -11,9 +11,7 @@ struct specials {
     int notorious; /* this many, at the front, are tried in every lane */
 };
 
-/* For a float dtype, the first NAN_AND_ZERO_SPECIALS are the zeros and NaNs, then the infinities.
- */
-enum { NAN_AND_ZERO_SPECIALS = 6 };
+/* A float's begin +0, -0, two quiet NaNs, two signalling ones, +inf and -inf. */
 const struct specials *specials_of(const struct dtype *part);
 
 static inline int exponent_bias(const struct dtype *part) {

@@ -118,6 +118,9 @@ static void note_omissions(struct result *result, const struct contender *conten
         conclude(result, STATUS_SKIPPED, format_text("outside its contract: %s", words));
     else if (!result->checks)
         conclude(result, STATUS_SKIPPED, copy_text("the check has nothing to try on this kernel"));
+    else if (words)
+        conclude(result, STATUS_OK,
+                 format_text("without the calls outside its contract: %s", words));
 }
 
 /* One result for all slices of a check, from `task` to `end`. It does not depend on which worker

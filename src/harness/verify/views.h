@@ -3,6 +3,11 @@
 
 #include "harness/data.h"
 
+/* Two for a complex dtype, else one. */
+static inline int dtype_parts(const struct dtype *dtype) {
+    return dtype->kind == 'c' ? 2 : 1;
+}
+
 /* Copies, with every bit inverted if `invert`. */
 void view_tile(struct view view, struct view tile, bool invert);
 bool view_matches(struct view view, struct view tile);
@@ -12,7 +17,7 @@ struct view view_slice(struct view view, int64_t from, int64_t length);
 
 /* Element number `index` of a view or tile, counting a complex dtype's parts. */
 static inline char *view_part(struct view view, int64_t index) {
-    int64_t parts = view.dtype->kind == 'c' ? 2 : 1, element = index / parts;
+    int64_t parts = dtype_parts(view.dtype), element = index / parts;
     return view.at + (element < view.length ? element : element % view.length) * view.step +
            index % parts * view.dtype->part->size;
 }
