@@ -64,28 +64,47 @@ static bool build_in_cache(const struct unit *unit, const char *path) {
     return link_library(unit, NULL, path);
 }
 
-/* Without a cache it builds in a temporary folder, which takes longer and keeps nothing. */
-static void *build(const struct unit *unit, const char *name) {
+static void *open_library(const char *path) {
+    void *library = dlopen(path, RTLD_NOW);
+    if (!library)
+        set_failure("cannot load the compiled kernel: %s", dlerror());
+    return library;
+}
+
+/* This takes longer, and keeps nothing. */
+static void *build_without_cache(const struct unit *unit) {
     static bool warned;
-    const char *cache = cache_folder(), *temporary = getenv("TMPDIR");
-    if (!cache && !warned)
+    if (!warned)
         fprintf(stderr, "kbench: compiling without a cache: %s\n", last_failure());
-    warned |= !cache;
-    temporary = cache ? cache : temporary && *temporary ? temporary : P_tmpdir;
-    AUTO_FREE char *folder = format_text("%s/kbench-XXXXXX", temporary);
+    warned = true;
+    const char *base = getenv("TMPDIR");
+    AUTO_FREE char *folder = format_text("%s/kbench-XXXXXX", base && *base ? base : P_tmpdir);
     if (!mkdtemp(folder)) {
         set_failure("cannot make %s to compile in: %s", folder, strerror(errno));
         return NULL;
     }
-    AUTO_FREE char *path = format_text("%s/%s", folder, name);
-    void *library = NULL;
-    if ((cache ? build_in_cache(unit, path) : link_library(unit, NULL, path)) &&
-        !(library = dlopen(path, RTLD_NOW)))
-        set_failure("cannot load the compiled kernel: %s", dlerror());
-    if (library && cache)
-        cache_adopt(path, name); /* if that fails, the next run only has to compile again */
+    AUTO_FREE char *path = format_text("%s/kernel.so", folder);
+    void *library = link_library(unit, NULL, path) ? open_library(path) : NULL;
     unlink(path);
     rmdir(folder);
+    return library;
+}
+
+/* The scratch file is in the cache's own folder, where trimming finds what a killed run left. */
+static void *build(const struct unit *unit, const char *name) {
+    const char *folder = cache_folder();
+    if (!folder)
+        return build_without_cache(unit);
+    AUTO_FREE char *scratch = format_text("%s/partial-XXXXXX", folder);
+    int file = mkstemp(scratch);
+    if (file < 0) {
+        set_failure("cannot write %s: %s", scratch, strerror(errno));
+        return build_without_cache(unit);
+    }
+    close(file);
+    void *library = build_in_cache(unit, scratch) ? open_library(scratch) : NULL;
+    if (!library || !cache_adopt(scratch, name)) /* the next run only has to compile again */
+        unlink(scratch);
     return library;
 }
 
