@@ -61,6 +61,7 @@ struct program {
     ptrdiff_t steps[MAX_OPERANDS]; /* in bytes, as far as they are known */
     bool one_lane;                 /* compiled to single elements, not vectors */
     bool any_order;                /* a float sum may be regrouped */
+    bool independent;              /* no iteration reads or writes what another writes */
     struct instruction *items;
     int count, registers;
     char *notes; /* a line for each thing that a pass declined to do, or NULL */

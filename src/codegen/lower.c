@@ -59,6 +59,7 @@ struct program lower_expression(const struct expression *expression, const struc
                                 const ptrdiff_t *steps) {
     struct program program = {.op = &expression->op, .dtype = dtype};
     const struct op *reduction = expression->op.reduction;
+    program.independent = !reduction;
     for (int k = 0; k <= expression->op.inputs; k++)
         program.steps[k] = steps ? steps[k] : ANY_STEP;
     int registers[MAX_NODES] = {0}, total = 0;

@@ -222,6 +222,20 @@ void unroll_loop(struct program *program, int loop, int factor, enum accumulatio
     finish_rewrite(&rewrite, factor);
 }
 
+void interleave_copies(struct program *program, int loop) {
+    if (!program->independent)
+        return;
+    struct instruction *body = &program->items[loop + 1];
+    int length = ir_loop_end(program, loop) - loop - 1, copies = (int)program->items[loop].step;
+    int each = length / copies, together = copies < INTERLEAVED ? copies : INTERLEAVED;
+    AUTO_FREE struct instruction *old = allocate(length, sizeof *old);
+    memcpy(old, body, length * sizeof *old);
+    for (int i = 0; i < length; i++) {
+        int within = i % (each * together);
+        body[i] = old[i - within + within % together * each + within / together];
+    }
+}
+
 static bool still_valid(const struct program *program, const char *stage) {
     return ir_validate(program) || FAIL("the IR is invalid after %s: %s", stage, last_failure());
 }
@@ -239,7 +253,11 @@ bool run_passes(struct program *program, int factor, enum accumulation accumulat
     int last = program->count - 1;
     while (last >= 0 && program->items[last].code != IR_LOOP)
         last--;
-    if (last >= 0 && factor > 1)
-        unroll_loop(program, last, factor, accumulation);
-    return still_valid(program, "unrolling");
+    if (last < 0 || factor == 1)
+        return true;
+    unroll_loop(program, last, factor, accumulation);
+    if (!still_valid(program, "unrolling"))
+        return false;
+    interleave_copies(program, last);
+    return still_valid(program, "interleaving");
 }

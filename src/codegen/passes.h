@@ -4,7 +4,7 @@
 
 #include "codegen/ir.h"
 
-enum { MOST_UNROLLED = 16, LONGEST_EXPANDED = 64 };
+enum { MOST_UNROLLED = 16, LONGEST_EXPANDED = 64, INTERLEAVED = 4 };
 
 /* Removes each loop that runs once or never, and its register from every index. */
 void remove_unit_loops(struct program *program);
@@ -22,6 +22,10 @@ enum accumulation {
 
 /* Unrolls the loop at position `loop` by 2, 4, 8 or 16, with a remainder. */
 void unroll_loop(struct program *program, int loop, int factor, enum accumulation accumulation);
+
+/* In a loop that has just been unrolled, lets INTERLEAVED copies take each step together, if the
+ * program is `independent`. A CPU cannot look far enough ahead to overlap long chains itself. */
+void interleave_copies(struct program *program, int loop);
 
 /* The most that `accumulation` may be for an op, if the bits are to stay. */
 enum accumulation freest_accumulation(const struct program *program, const struct op *op);

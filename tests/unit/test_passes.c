@@ -170,6 +170,21 @@ TEST(a_load_sees_the_store_before_it) {
     ir_free(&p);
 }
 
+TEST(independent_copies_take_each_step_together) {
+    struct program p = new_program(DTYPE(i32));
+    p.independent = true;
+    int i = loop(&p, dim(&p, 0));
+    store(&p, ARG_A, plus(i, 0), call(&p, OP(square), load(&p, ARG_A, plus(i, 0)), 0));
+    end(&p);
+    store(&p, ARG_OUT, at(0), call(&p, OP(add), load(&p, ARG_A, at(6)), load(&p, ARG_A, at(8))));
+    assert_succeeds(run_passes(&p, 8, IN_TURN));
+    const enum ir_code steps[] = {IR_LOAD, IR_CALL, IR_STORE};
+    for (int k = 0; k < 24; k++)
+        assert_int_equal(p.items[2 + k].code, steps[k / INTERLEAVED % 3]);
+    assert_int_equal(result(&p, 9), 49 + 81);
+    ir_free(&p);
+}
+
 /* What is in scope while a random program is written. Blocks take it by value. */
 struct live {
     int values[MOST_LIVE], accumulators[MOST_LIVE], loops[4];
@@ -296,6 +311,7 @@ int main(void) {
         cmocka_unit_test(floats_regroup_only_where_the_bits_stay_or_order_is_relaxed),
         cmocka_unit_test(an_empty_body_survives_every_pass),
         cmocka_unit_test(a_load_sees_the_store_before_it),
+        cmocka_unit_test(independent_copies_take_each_step_together),
         cmocka_unit_test(random_programs_store_the_same_after_every_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
