@@ -49,7 +49,8 @@ double operands_footprint(const struct test_case *c) {
 }
 
 bool operands_fit(const struct test_case *c) {
-    if (c->given || memory_holds(operands_footprint(c))) /* given inputs were weighed before being read */
+    /* Given inputs were weighed before they were read. */
+    if (c->given || memory_holds(operands_footprint(c)))
         return true;
     AUTO_FREE char *name = case_name(c, NULL);
     return FAIL_WITHIN(name);
