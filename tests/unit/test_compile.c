@@ -99,7 +99,7 @@ static void check_expression(struct test_case tuned, kbench_kernel *kernel, uint
 static void check_batch(const struct dtype *dtype, const struct variant *variant, size_t count,
                         uint64_t seed) {
     struct test_case cases[BATCH];
-    struct recipe recipes[BATCH];
+    struct recipe recipes[BATCH] = {0};
     struct compiled kernels[BATCH];
     for (size_t i = 0; i < count; i++) {
         cases[i] = case_default(&random_expression(&seed, dtype)->op, dtype, 0);
