@@ -36,7 +36,8 @@ static int run_command_line(const struct command *command, int argc, const char 
     const struct poptOption options[] = {{"help", 'h', POPT_ARG_NONE, &wants_help, 0, NULL, NULL},
                                          OPTION_GROUP(command->options, NULL),
                                          POPT_TABLEEND};
-    poptContext context = poptGetContext(NULL, argc, argv, options, POPT_CONTEXT_NO_EXEC);
+    static poptContext volatile context; /* still in reach after die(), so no leak is reported */
+    context = poptGetContext(NULL, argc, argv, options, POPT_CONTEXT_NO_EXEC);
     int status = poptGetNextOpt(context);
     if (status < -1)
         refuse_option(command, poptBadOption(context, POPT_BADOPTION_NOALIAS), status);
