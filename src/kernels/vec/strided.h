@@ -106,6 +106,12 @@ INLINE vec_u8 piece_indices(ptrdiff_t step, ptrdiff_t offset) {
 INLINE vec load_at_step(const char *p, ptrdiff_t step) {
     if (step == LANE_BYTES)
         return load(p);
+#if ISA_IS(avx2) && LANE_BITS == 32
+    if (step == 2 * LANE_BYTES) { /* half the instructions of picking */
+        real pairs = ISA(shuffle_ps)((real)load(p), (real)load(p + VEC_BYTES - LANE_BYTES), 0xd8);
+        return (vec)ISA(permute4x64_epi64)((isa_int)pairs, 0xd8);
+    }
+#endif
     int pieces = pieces_for(step);
     if (pieces == 0)
         return gather(p, step);
