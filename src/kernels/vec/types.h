@@ -173,3 +173,8 @@ typedef VECTOR_OF(lane) vec;
 
 /* In the order of x86's rounding-control field. */
 enum rounding { ROUND_NEAREST, ROUND_DOWN, ROUND_UP, ROUND_TO_ZERO };
+
+/* Clang otherwise computes on whatever it likes in unused lanes, which raises false flags. */
+#if defined(__clang__) && (defined(__x86_64__) || __clang_major__ >= 16)
+#pragma clang fp exceptions(maytrap)
+#endif
