@@ -14,7 +14,8 @@ target_link_libraries(kbench_shared INTERFACE kbench_headers)
 # Hidden symbols still clash in a static link, so the archive holds one object with them made local.
 set(joined ${PROJECT_BINARY_DIR}/kbench.o)
 add_custom_command(OUTPUT ${joined}
-  COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:kbench_shared> $<TARGET_FILE:kbench_variants> -o ${joined}
+  COMMAND ${CMAKE_LINKER} -r -o ${joined}
+    $<TARGET_OBJECTS:kbench_shared> --whole-archive $<TARGET_FILE:kbench_variants>
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${joined}
   DEPENDS kbench_shared kbench_variants COMMAND_EXPAND_LISTS VERBATIM)
 add_library(kbench_static STATIC ${joined})

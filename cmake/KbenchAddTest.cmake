@@ -8,7 +8,7 @@ function(kbench_add_test target)
     set(plugin ${target}_kbench_plugin)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     add_library(${plugin} MODULE $<TARGET_OBJECTS:${target}>)
-    target_link_libraries(${plugin} PRIVATE $<TARGET_PROPERTY:${target},INTERFACE_LINK_LIBRARIES>)
+    target_link_libraries(${plugin} PRIVATE ${target}) # for its dependencies
   elseif(NOT type MATCHES "^(SHARED|MODULE)_LIBRARY$")
     message(FATAL_ERROR "kbench_add_test: ${target} is not a library with code of its own")
   endif()
