@@ -84,8 +84,10 @@ def test_slower_and_faster(gate, kbench, library):
     assert "PASSED at 200%: 2 faster" in table
 
 
-def test_a_spent_budget_is_no_pass(gate, library):
-    results = gate(library("a.so"), "a.so", "--budget", 1e-6, code=3)
+def test_a_spent_budget_is_no_pass(kbench, library):
+    options = ("--quick", "--size", 2000, "--threshold", "200%", "--budget", 1e-6)
+    report = kbench.report("gate", "--base", library("a.so"), "--head", "a.so", *options, code=3)
+    results = {result["name"]: result for result in report["results"]}
     assert results[HEAD]["verdict"] == "could not tell"
 
 
