@@ -40,6 +40,8 @@ def limited(kind, amount):
 
 @pytest.mark.parametrize("command", WRITERS.values(), ids=WRITERS)
 def test_a_write_that_fails_midway(kbench, kept, command):
+    if os.environ.get("KBENCH_INSTRUMENTED") and not os.environ.get("KBENCH_SANITIZED"):
+        pytest.skip("the size limit would also cut short the coverage counts")
     assert "cannot write" in kbench.refuses(
         *command, preexec_fn=limited(resource.RLIMIT_FSIZE, 500)
     )
