@@ -9,8 +9,8 @@ static void print_option(void *context, const struct poptOption *option) {
 
 static void print_values(void) {
     fputs("    --op) words='", stdout);
-    for (int i = 0; i < OP_COUNT; i++)
-        printf(" %s", ops[i].name);
+    for (int i = 0; i < FORMULA_COUNT; i++)
+        printf(" %s", formulas[i].name);
     fputs("' ;;\n    --dtype) words='", stdout);
     for (int i = 0; i < DTYPE_COUNT; i++)
         printf(" %s", dtypes[i].name);

@@ -13,7 +13,7 @@ static const char **op_names;
 static const char *folder_option;
 static int force;
 
-static struct golden_file compute_file(const struct op *op) {
+static struct golden_file compute_file(const struct formula *op) {
     struct golden_file file = {.exists = true, .revision = GOLDEN_REVISION};
     struct case_list cases = golden_cases(op, GOLDEN_REVISION);
     for (size_t i = 0; i < cases.count; i++) {
@@ -28,7 +28,7 @@ static struct golden_file compute_file(const struct op *op) {
 }
 
 /* Prints each stored line that writing `fresh` would change or drop, and counts them. */
-static size_t print_losses(const struct op *op, const struct golden_file *stored,
+static size_t print_losses(const struct formula *op, const struct golden_file *stored,
                            const struct golden_file *fresh) {
     size_t losses = stored->damaged_lines;
     if (stored->damage)
@@ -48,8 +48,8 @@ static size_t print_losses(const struct op *op, const struct golden_file *stored
     return losses;
 }
 
-static size_t write_file(const char *folder, const struct op *op, const struct golden_file *stored,
-                         const struct golden_file *fresh) {
+static size_t write_file(const char *folder, const struct formula *op,
+                         const struct golden_file *stored, const struct golden_file *fresh) {
     AUTO_FREE char *path = format_text("%s/%s.txt", folder, op->name);
     struct output_file file;
     require(output_open(&file, path));
@@ -71,13 +71,13 @@ static int update(const struct selection *selection) {
     static struct goldens stored, fresh;
     const char *folder = folder_option ? folder_option : "golden";
     require(make_directories(folder, 0777) && goldens_load(&stored, folder));
-    size_t losses[OP_COUNT], lost = 0, added = 0;
+    size_t losses[FORMULA_COUNT], lost = 0, added = 0;
     for (size_t i = 0; i < selection->op_count; i++) {
-        const struct op *op = selection->ops[i];
+        const struct formula *op = selection->ops[i];
         progress_show((double)i / (double)selection->op_count, op->name);
         fresh.files[i] = compute_file(op);
         progress_clear();
-        losses[i] = print_losses(op, &stored.files[op - ops], &fresh.files[i]);
+        losses[i] = print_losses(op, &stored.files[op - formulas], &fresh.files[i]);
         lost += losses[i];
     }
     if (lost && !force) {
@@ -88,7 +88,7 @@ static int update(const struct selection *selection) {
         return EXIT_WRONG;
     }
     for (size_t i = 0; i < selection->op_count; i++) {
-        const struct golden_file *old = &stored.files[selection->ops[i] - ops];
+        const struct golden_file *old = &stored.files[selection->ops[i] - formulas];
         if (losses[i] || old->count != fresh.files[i].count || old->revision != GOLDEN_REVISION)
             added += write_file(folder, selection->ops[i], old, &fresh.files[i]);
     }

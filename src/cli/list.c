@@ -9,7 +9,7 @@ static int lists_cases;
 /* A row for each selected op for which the implementations have a kernel. */
 static void print_kernels(const struct selection *selection, struct impl_list impls) {
     for (size_t i = 0; i < selection->op_count; i++) {
-        const struct op *op = selection->ops[i];
+        const struct formula *op = selection->ops[i];
         AUTO_FREE char *names = NULL;
         for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++)
             if (selection_has_dtype(selection, op, dtype) && impls_have_kernel(impls, op, dtype))

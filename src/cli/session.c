@@ -88,7 +88,7 @@ struct session *session_start(struct impl_defaults defaults) {
     session.out = json_path && is_standard_output(json_path) ? stderr : stdout;
     if (axis && !inputs)
         die("--axis goes with --input; generated cases take --outer and --chunk");
-    const struct op *expression = expression_text ? expression_install(expression_text) : NULL;
+    const struct formula *expression = expression_text ? expression_install(expression_text) : NULL;
     if (expression_text && !expression)
         die("--expr: %s", last_failure());
     show_generated_ir(show_ir ? &session.out : NULL);

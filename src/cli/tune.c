@@ -82,7 +82,7 @@ static void require_tunable(struct case_list cases) {
     if (emit_path && cases.count != 1)
         die("--emit writes one kernel, but %zu cases are selected", cases.count);
     for (const struct test_case *c = cases.items; c < cases.items + cases.count; c++) {
-        if (c->dtype->kind == 'c' && c->op != OP(repeat))
+        if (c->dtype->kind == 'c' && c->op != FORMULA(repeat))
             die("kernels are generated for floats and integers, not %s", c->dtype->name);
         if (c->every_length || c->n == 0)
             die("tune needs one length to time, of at least one element");

@@ -23,7 +23,7 @@ struct agenda {
 };
 
 /* An op that was named must be there, or its absence would pass unnoticed. */
-static void require_named_kernels(const struct session *session, const struct op *op) {
+static void require_named_kernels(const struct session *session, const struct formula *op) {
     const struct selection *selection = &session->selection;
     bool any = false;
     for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++) {
@@ -42,7 +42,7 @@ static void require_named_kernels(const struct session *session, const struct op
 static void list_subjects(const struct session *session, struct agenda *agenda) {
     const struct selection *selection = &session->selection;
     for (size_t i = 0; i < selection->op_count; i++) {
-        const struct op *op = selection->ops[i];
+        const struct formula *op = selection->ops[i];
         size_t first = agenda->subject_count;
         if (selection->ops_named)
             require_named_kernels(session, op);
@@ -84,7 +84,8 @@ static struct agenda make_agenda(struct session *session) {
     struct agenda agenda = {.whole = !selection_names_cases(selection)};
     if (selection->expression && !selection->dtypes && !selection->plugins &&
         !selection->patterns.count)
-        selection->dtypes = OP(sqrt)->dtypes; /* the floats: each dtype takes seconds to compile */
+        selection->dtypes =
+            FORMULA(sqrt)->dtypes; /* the floats: each dtype takes seconds to compile */
     sort_patterns(session, &agenda);
     if (agenda.whole || (agenda.check_patterns.count && !selection_has_parameters(selection)))
         list_subjects(session, &agenda);
@@ -101,10 +102,10 @@ static struct agenda make_agenda(struct session *session) {
     return agenda;
 }
 
-static void print_plugin(FILE *out, struct impl *impl, const struct op *expression) {
+static void print_plugin(FILE *out, struct impl *impl, const struct formula *expression) {
     fprintf(out, "Plug-in %s (%s) has:\n", impl->name, impl->path);
-    for (size_t i = 0; i < OP_COUNT + (expression != NULL); i++) {
-        const struct op *op = i < OP_COUNT ? &ops[i] : expression;
+    for (size_t i = 0; i < FORMULA_COUNT + (expression != NULL); i++) {
+        const struct formula *op = i < FORMULA_COUNT ? &formulas[i] : expression;
         AUTO_FREE char *names = NULL;
         for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++)
             if (impl_slot(impl, op, dtype)->call)

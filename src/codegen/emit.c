@@ -46,7 +46,7 @@ char *emit_flags(const struct recipe *recipe, const struct variant *variant) {
     /* Repeat's copies of single pieces are the only loops that are left to the compiler. */
     return format_text("%s -ffp-contract=off -fno-math-errno -fno-strict-aliasing "
                        "-falign-functions=64 -falign-loops=64%s%s",
-                       recipe->op == OP(repeat) ? "-O3" : "-O2 -fno-tree-vectorize",
+                       recipe->op == FORMULA(repeat) ? "-O3" : "-O2 -fno-tree-vectorize",
                        *variant->flags ? " " : "", variant->flags);
 }
 
@@ -82,12 +82,12 @@ static void emit_repeat(FILE *stream, const struct recipe *recipe, const struct 
     fprintf(stream, "    else\n        %s_slow(args, dims, steps);\n}\n", name);
 }
 
-static const char *driver_name(const struct op *op) {
+static const char *driver_name(const struct formula *op) {
     return op->reduction ? op->reduction->name : "map";
 }
 
 static void emit_slow_path(FILE *stream, const struct recipe *recipe, const char *name) {
-    const struct op *op = recipe->op;
+    const struct formula *op = recipe->op;
     struct program program = recipe_lower(recipe, false);
     fprintf(stream, "/* Any layout, an element at a time. */\n");
     fprintf(stream, "%s vec %s_element(char **args, const ptrdiff_t *steps, ptrdiff_t i) {\n",
@@ -122,7 +122,7 @@ static unsigned emit_fast_functions(FILE *stream, const struct recipe *recipe,
 }
 
 static void emit_condition(FILE *stream, const struct recipe *recipe, unsigned never_nan) {
-    const struct op *op = recipe->op;
+    const struct formula *op = recipe->op;
     fprintf(stream, "    if (LIKELY(dims[0] >= LANES%s",
             recipe_sums_in_order(recipe) ? " && dims[0] >= GROUP" : "");
     for (int k = 0; k < op->inputs + !op->reduction; k++) {
@@ -137,7 +137,7 @@ static void emit_condition(FILE *stream, const struct recipe *recipe, unsigned n
 
 static void emit_expression(FILE *stream, const struct recipe *recipe, const struct program *fast,
                             const char *name) {
-    const struct op *op = recipe->op;
+    const struct formula *op = recipe->op;
     bool in_order = recipe_sums_in_order(recipe);
     emit_slow_path(stream, recipe, name);
     unsigned never_nan = emit_fast_functions(stream, recipe, fast, name);
@@ -166,7 +166,8 @@ bool emit_kernel(FILE *stream, const struct recipe *recipe, const char *name) {
     struct program fast;
     bool valid = recipe_program(recipe, &fast);
     if (valid)
-        (recipe->op == OP(repeat) ? emit_repeat : emit_expression)(stream, recipe, &fast, name);
+        (recipe->op == FORMULA(repeat) ? emit_repeat : emit_expression)(stream, recipe, &fast,
+                                                                        name);
     ir_free(&fast);
     return valid;
 }

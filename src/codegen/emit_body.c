@@ -28,7 +28,7 @@ static unsigned bound_inputs(const struct program *program, const struct instruc
 }
 
 static bool has_default_fills(const struct program *program, const struct instruction *it) {
-    if (it->op != OP(nan_to_num))
+    if (it->op != FORMULA(nan_to_num))
         return false;
     uint64_t largest = infinity_bits(program->dtype) - 1;
     const uint64_t fills[] = {0, largest, largest | sign_bit(program->dtype)};
@@ -66,19 +66,20 @@ static bool is_never_nan(struct emitter *emitter, const struct instruction *it) 
     return is_number(program, it) || has_default_fills(program, it);
 }
 
-static bool is_arithmetic(const struct op *op) {
-    return op == OP(add) || op == OP(subtract) || op == OP(multiply) || op == OP(divide);
+static bool is_arithmetic(const struct formula *op) {
+    return op == FORMULA(add) || op == FORMULA(subtract) || op == FORMULA(multiply) ||
+           op == FORMULA(divide);
 }
 
 /* The suffix of a cheaper form of the op that applies here, if there is one. */
 static const char *shortcut(struct emitter *emitter, const struct instruction *it) {
     const struct program *program = emitter->program;
-    const struct op *op = it->op;
+    const struct formula *op = it->op;
     if (has_default_fills(program, it))
         return "_default";
     if (op->kind == KIND_CLIP)
         return bound_inputs(program, it) & ~ir_scalars(program) ? "" : "_scalars";
-    if (op == OP(sqrt)) /* two circuits are faster than one */
+    if (op == FORMULA(sqrt)) /* two circuits are faster than one */
         return ++emitter->square_roots % 3 == 0 ? "_alternate" : "";
     bool any_nan_will_do = program->op->reduction && program->steps[0] != ANY_STEP;
     return is_arithmetic(op) && is_float(program->dtype) &&
@@ -100,10 +101,10 @@ static void emit_named_call(struct emitter *emitter, const struct instruction *i
 /* The f16 add or subtract that this instruction clips between two constant numbers, or NULL. */
 static const struct instruction *clipped_sum(const struct program *program,
                                              const struct instruction *it) {
-    if (it->op != OP(clip) || program->dtype != DTYPE(f16))
+    if (it->op != FORMULA(clip) || program->dtype != DTYPE(f16))
         return NULL;
     const struct instruction *sum = operand(program, it, 0);
-    return (sum->op == OP(add) || sum->op == OP(subtract)) &&
+    return (sum->op == FORMULA(add) || sum->op == FORMULA(subtract)) &&
                    is_number(program, operand(program, it, 1)) &&
                    is_number(program, operand(program, it, 2))
                ? sum
@@ -173,8 +174,8 @@ static char *step_text(const struct program *program, int arg) {
 }
 
 static const char *kind_of_store(const struct emitter *emitter, const struct instruction *value) {
-    bool rounded = value->op == OP(sqrt) || value->op == OP(square) || is_arithmetic(value->op) ||
-                   clipped_sum(emitter->program, value);
+    bool rounded = value->op == FORMULA(sqrt) || value->op == FORMULA(square) ||
+                   is_arithmetic(value->op) || clipped_sum(emitter->program, value);
     return emitter->streaming                                 ? "store_streaming"
            : rounded && emitter->program->dtype == DTYPE(f16) ? "store_narrowed"
                                                               : "store";
@@ -244,7 +245,8 @@ void emit_loops(FILE *stream, const struct program *program, bool streaming) {
     struct emitter emitter = {stream, program, .streaming = streaming};
     for (int k = 0; k <= program->op->inputs; k++)
         fprintf(stream, "    char *%sarg%d = args[%d]; /* %s */\n",
-                program->op == OP(repeat) ? "restrict " : "", k, k, operand_name(program->op, k));
+                program->op == FORMULA(repeat) ? "restrict " : "", k, k,
+                formula_operand_name(program->op, k));
     int depth = 1;
     for (const struct instruction *it = program->items; it < program->items + program->count;
          it++) {
@@ -275,7 +277,7 @@ unsigned emit_formula(FILE *stream, const struct program *program, const char *l
             AUTO_FREE char *address = format_text("args[%d] + i * %s", it->arg, step);
             fprintf(stream, "vec r%d = ", it->result);
             emit_load(stream, program, it->arg, load, address);
-            fprintf(stream, "; /* %s */", operand_name(program->op, it->arg));
+            fprintf(stream, "; /* %s */", formula_operand_name(program->op, it->arg));
         } else {
             emit_statement(&emitter, it);
         }

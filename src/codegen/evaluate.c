@@ -16,8 +16,8 @@ static void run_block(const struct program *program, char **args, const ptrdiff_
 }
 
 /* Splits where NumPy's pairwise sum does. Any split would suit the other reductions. */
-static uint64_t reduce_range(const struct program *program, const struct op *reduction, char **args,
-                             const ptrdiff_t *steps, ptrdiff_t first, ptrdiff_t n) {
+static uint64_t reduce_range(const struct program *program, const struct formula *reduction,
+                             char **args, const ptrdiff_t *steps, ptrdiff_t first, ptrdiff_t n) {
     uint64_t left = 0;
     if (n <= BLOCK) {
         run_block(program, args, steps, first, n, &left);
@@ -37,18 +37,18 @@ static uint64_t nan_of_sum(const struct program *program, char **args, const ptr
     AUTO_FREE struct instruction *items = allocate(program->count, sizeof *items);
     for (int i = 0; i < program->count; i++) {
         items[i] = program->items[i];
-        items[i].op = items[i].op == OP(sum) ? OP(max) : items[i].op;
+        items[i].op = items[i].op == FORMULA(sum) ? FORMULA(max) : items[i].op;
     }
     struct program search = *program;
     search.items = items;
-    uint64_t first = reduce_range(&search, OP(max), args, steps, 0, n);
+    uint64_t first = reduce_range(&search, FORMULA(max), args, steps, 0, n);
     return (bits_are_nan(dtype, first) ? first : sign_bit(dtype) | infinity_bits(dtype)) |
            quiet_bit(dtype);
 }
 
 void interpret_expression(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {
     const struct program *program = data;
-    const struct op *op = program->op;
+    const struct formula *op = program->op;
     char *out = args[op->inputs];
     ptrdiff_t n = dims[0];
     if (!op->reduction) {
@@ -57,12 +57,12 @@ void interpret_expression(char **args, const ptrdiff_t *dims, const ptrdiff_t *s
                       out + first * steps[op->inputs]);
         return;
     }
-    if (n == 0 && op_needs_elements(op))
+    if (n == 0 && formula_needs_elements(op))
         return;
     const struct dtype *partial = ir_partial_dtype(op->reduction, program->dtype);
-    const struct dtype *dtype = operand_dtype(op, program->dtype, op->inputs);
+    const struct dtype *dtype = formula_operand_dtype(op, program->dtype, op->inputs);
     uint64_t bits = n ? reduce_range(program, op->reduction, args, steps, 0, n) : 0;
-    if (op->reduction == OP(sum) && bits_are_nan(partial, bits))
+    if (op->reduction == FORMULA(sum) && bits_are_nan(partial, bits))
         bits = nan_of_sum(program, args, steps, n);
     else if (partial != dtype)
         bits = half_from_double(element_to_double(partial, bits));

@@ -19,7 +19,7 @@ bool expression_check_dtype(const struct expression *expression, const struct dt
     for (int i = 0; i < expression->count; i++) {
         const struct node *node = &expression->nodes[i];
         uint64_t bits;
-        if (node->kind == NODE_CALL && !op_check_dtype(node->op, dtype))
+        if (node->kind == NODE_CALL && !formula_check_dtype(node->op, dtype))
             return expression_blame(expression, node->column);
         /* A fill that nobody typed is not to blame: its op comes next. */
         if (node->kind == NODE_NUMBER && node->number.kind != NUMBER_LARGEST &&
@@ -49,13 +49,13 @@ static void spell(const struct expression *expression, int index, char **text) {
 char *expression_spell(const struct expression *expression) {
     AUTO_FREE char *text = NULL;
     spell(expression, expression->count - 1, &text);
-    const struct op *reduction = expression->op.reduction;
+    const struct formula *reduction = expression->op.reduction;
     return reduction ? format_text("%s(%s)", reduction->name, text) : copy_text(text);
 }
 
 /* Case names and emitted files hold this name, so the spelling that it hashes never changes. */
 void expression_finish(struct expression *expression) {
-    struct op *op = &expression->op;
+    struct formula *op = &expression->op;
     AUTO_FREE char *meaning = expression_spell(expression);
     for (int k = 0; k < op->inputs; k++)
         append_text(&meaning, " %s", op->input_names[k]);
@@ -69,7 +69,7 @@ void expression_finish(struct expression *expression) {
         op->dtypes |= (unsigned)expression_check_dtype(expression, &dtypes[id]) << id;
 }
 
-struct expression *expression_of(const struct op *op) {
+struct expression *expression_of(const struct formula *op) {
     struct expression *expression = allocate(1, sizeof *expression);
     if (op->kind == KIND_EXPRESSION) {
         *expression = *(const struct expression *)op;

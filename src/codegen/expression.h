@@ -16,12 +16,12 @@ struct node {
     int column; /* from 0 */
     int input;
     struct number number;
-    const struct op *op;
+    const struct formula *op;
     int operands[MAX_ARITY]; /* earlier nodes */
 };
 
 struct expression {
-    struct op op;
+    struct formula op;
     struct node nodes[MAX_NODES]; /* no two alike; the last is what op.reduction, if any, takes */
     int count;
     char name[24];
@@ -33,7 +33,7 @@ struct expression {
 struct expression *expression_parse(const char *text);
 
 /* A copy of the expression behind an op, or an op of the table written as one. Not for repeat. */
-struct expression *expression_of(const struct op *op);
+struct expression *expression_of(const struct formula *op);
 
 /* Fails with a caret under the first op or number that the dtype rules out. */
 bool expression_check_dtype(const struct expression *expression, const struct dtype *dtype);

@@ -46,20 +46,22 @@ static int64_t index_value(const struct state *state, struct ir_index index) {
     return value;
 }
 
-static uint64_t reduce(const struct op *op, const struct dtype *dtype, void *at, ptrdiff_t step,
-                       ptrdiff_t n) {
+static uint64_t reduce(const struct formula *op, const struct dtype *dtype, void *at,
+                       ptrdiff_t step, ptrdiff_t n) {
     uint64_t result = 0;
     reference_kernel(op, dtype)((char *[]){at, (char *)&result}, &n, (ptrdiff_t[]){step, 0}, NULL);
     return result;
 }
 
-uint64_t ir_join(const struct op *reduction, const struct dtype *dtype, uint64_t a, uint64_t b) {
+uint64_t ir_join(const struct formula *reduction, const struct dtype *dtype, uint64_t a,
+                 uint64_t b) {
     return reduce(reduction, ir_partial_dtype(reduction, dtype), (uint64_t[]){a, b}, sizeof a, 2);
 }
 
-static uint64_t partial_of(const struct state *state, const struct op *op, struct slot *value) {
+static uint64_t partial_of(const struct state *state, const struct formula *op,
+                           struct slot *value) {
     const struct dtype *dtype = state->program->dtype;
-    if (op != OP(sum) || dtype != DTYPE(f16))
+    if (op != FORMULA(sum) || dtype != DTYPE(f16))
         return reduce(op, dtype, lane_at(value, 0), value->step, state->lanes);
     AUTO_FREE float *wide = allocate((size_t)state->lanes, sizeof *wide);
     for (ptrdiff_t i = 0; i < state->lanes; i++)
@@ -69,7 +71,7 @@ static uint64_t partial_of(const struct state *state, const struct op *op, struc
 
 static void call_elementwise(const struct state *state, const struct instruction *it,
                              struct slot *result) {
-    const struct op *op = it->op;
+    const struct formula *op = it->op;
     struct slot operands[MAX_ARITY]; /* copied, since the result may be one of them */
     ptrdiff_t steps[MAX_OPERANDS], step = 0;
     bool fills_vary = false; /* the kernel takes scalar fills only */

@@ -9,7 +9,8 @@ void ir_interpret(const struct program *program, char **args, const ptrdiff_t *d
                   const ptrdiff_t *steps, ptrdiff_t lanes);
 
 /* Joins two partial results, in that order. */
-uint64_t ir_join(const struct op *reduction, const struct dtype *dtype, uint64_t a, uint64_t b);
+uint64_t ir_join(const struct formula *reduction, const struct dtype *dtype, uint64_t a,
+                 uint64_t b);
 
 /* The reference kernel of an expression, whose `data` is its lowering for any steps. */
 kbench_kernel interpret_expression;

@@ -44,7 +44,8 @@ unsigned ir_scalars(const struct program *program) {
     return scalars;
 }
 
-const struct dtype *ir_partial_dtype(const struct op *reduction, const struct dtype *dtype) {
-    return reduction == OP(sum) && dtype == DTYPE(f16) ? DTYPE(f32)
-                                                       : operand_dtype(reduction, dtype, 1);
+const struct dtype *ir_partial_dtype(const struct formula *reduction, const struct dtype *dtype) {
+    return reduction == FORMULA(sum) && dtype == DTYPE(f16)
+               ? DTYPE(f32)
+               : formula_operand_dtype(reduction, dtype, 1);
 }

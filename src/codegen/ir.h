@@ -46,7 +46,7 @@ struct instruction {
     enum ir_code code;
     enum ir_type type; /* of the result */
     int result;
-    const struct op *op;
+    const struct formula *op;
     int operands[MAX_ARITY];
     uint64_t bits;
     int arg;
@@ -56,7 +56,7 @@ struct instruction {
 };
 
 struct program {
-    const struct op *op; /* names the args */
+    const struct formula *op; /* names the args */
     const struct dtype *dtype;
     ptrdiff_t steps[MAX_OPERANDS]; /* in bytes, as far as they are known */
     bool one_lane;                 /* compiled to single elements, not vectors */
@@ -95,7 +95,7 @@ const struct instruction *ir_definition(const struct program *program, int reg);
 unsigned ir_scalars(const struct program *program);
 
 /* The dtype in which a reduction's partial results are kept. */
-const struct dtype *ir_partial_dtype(const struct op *reduction, const struct dtype *dtype);
+const struct dtype *ir_partial_dtype(const struct formula *reduction, const struct dtype *dtype);
 
 /* Fails with the position and the rule that it breaks. */
 bool ir_validate(const struct program *program);

@@ -23,14 +23,14 @@ static void store(struct program *program, struct ir_index index, int value) {
                                             .arg = program->op->inputs, .index = index});
 }
 
-static void update(struct program *program, const struct op *op, int accumulator, int value) {
+static void update(struct program *program, const struct formula *op, int accumulator, int value) {
     ir_append(program, (struct instruction){IR_UPDATE, .op = op, .operands = {accumulator, value}});
 }
 
-static uint64_t identity_of(const struct op *reduction, const struct dtype *dtype) {
-    if (reduction == OP(sum))
+static uint64_t identity_of(const struct formula *reduction, const struct dtype *dtype) {
+    if (reduction == FORMULA(sum))
         return 0;
-    bool lowest = reduction == OP(max);
+    bool lowest = reduction == FORMULA(max);
     if (is_float(dtype))
         return infinity_bits(dtype) | (lowest ? sign_bit(dtype) : 0);
     return (lowest ? 0 : all_bits(dtype)) ^ (dtype->kind == 'i' ? sign_bit(dtype) : 0);
@@ -58,7 +58,7 @@ static void lower_nodes(struct program *program, const struct expression *expres
 struct program lower_expression(const struct expression *expression, const struct dtype *dtype,
                                 const ptrdiff_t *steps) {
     struct program program = {.op = &expression->op, .dtype = dtype};
-    const struct op *reduction = expression->op.reduction;
+    const struct formula *reduction = expression->op.reduction;
     program.independent = !reduction;
     for (int k = 0; k <= expression->op.inputs; k++)
         program.steps[k] = steps ? steps[k] : ANY_STEP;
@@ -98,7 +98,7 @@ static void lower_spread(struct program *program, int64_t count) {
 }
 
 static void lower_copies(struct program *program, int64_t fixed_pieces, int64_t count) {
-    const struct instruction cursor = {IR_ACCUMULATOR, IR_INDEX, .op = OP(add)};
+    const struct instruction cursor = {IR_ACCUMULATOR, IR_INDEX, .op = FORMULA(add)};
     struct ir_index rows = dim(program, 0), n = dim(program, 1), pieces = {.offset = fixed_pieces};
     if (fixed_pieces == NOT_FIXED)
         pieces = dim(program, 2);
@@ -115,9 +115,9 @@ static void lower_copies(struct program *program, int64_t fixed_pieces, int64_t 
     int value = load(program, IR_VALUE, 0, (struct ir_index){.terms = {{from, 1}, {piece, 1}}});
     store(program, (struct ir_index){.terms = {{to, 1}, {piece, 1}}}, value);
     close_loop(program);
-    update(program, OP(add), to, advance);
+    update(program, FORMULA(add), to, advance);
     close_loop(program);
-    update(program, OP(add), from, advance);
+    update(program, FORMULA(add), from, advance);
     close_loop(program);
     close_loop(program);
 }
@@ -129,7 +129,7 @@ const struct dtype *repeat_piece(int64_t chunk) {
 struct program lower_repeat(int64_t chunk, int64_t count) {
     const struct dtype *piece = repeat_piece(chunk);
     struct program program = {
-        .op = OP(repeat),
+        .op = FORMULA(repeat),
         .dtype = piece,
         .steps = {piece->size, count == NOT_FIXED ? ANY_STEP : 0, piece->size},
         .one_lane = chunk != piece->size || count < 1 || count > MOST_SPREAD};

@@ -87,7 +87,7 @@ static bool keep(struct parser *parser, const struct node *value, int *index) {
     return true;
 }
 
-static bool apply(struct parser *parser, const struct op *op, int column,
+static bool apply(struct parser *parser, const struct formula *op, int column,
                   const struct node *operands, struct node *value) {
     struct number numbers[MAX_ARITY];
     int known = 0;
@@ -108,7 +108,7 @@ static bool apply(struct parser *parser, const struct op *op, int column,
 }
 
 /* Which operand a keyword names, or 0. */
-static int keyword_operand(const struct op *op, const char *keyword) {
+static int keyword_operand(const struct formula *op, const char *keyword) {
     const char *bound = after_prefix(keyword, "a_") ? keyword + 2 : keyword;
     if (op->kind == KIND_CLIP)
         return strcmp(bound, "min") == 0 ? 1 : 2 * (strcmp(bound, "max") == 0);
@@ -118,10 +118,10 @@ static int keyword_operand(const struct op *op, const char *keyword) {
     return 0;
 }
 
-static bool too_many_arguments(struct parser *parser, const struct op *op, int column) {
+static bool too_many_arguments(struct parser *parser, const struct formula *op, int column) {
     if (op->kind == KIND_NAN_TO_NUM)
         return REFUSE(parser, column, "%s takes its fills as nan=, posinf= and neginf=", op->name);
-    if (op_needs_elements(op))
+    if (formula_needs_elements(op))
         return REFUSE(parser, column, "%s reduces one whole array; %simum compares two", op->name,
                       op->name);
     return REFUSE(parser, column, "%s takes %d argument%s", op->name, op->inputs,
@@ -129,7 +129,7 @@ static bool too_many_arguments(struct parser *parser, const struct op *op, int c
 }
 
 /* `given` has a bit for each operand seen so far. */
-static bool parse_argument(struct parser *parser, const struct op *op, struct node *operands,
+static bool parse_argument(struct parser *parser, const struct formula *op, struct node *operands,
                            unsigned *given) {
     int column = next_column(parser), operand = __builtin_popcount(*given);
     const char *after_name = parser->at + name_length(parser->at);
@@ -149,20 +149,21 @@ static bool parse_argument(struct parser *parser, const struct op *op, struct no
     return parse_sum(parser, &operands[operand]);
 }
 
-static bool apply_clip(struct parser *parser, const struct op *op, int column,
+static bool apply_clip(struct parser *parser, const struct formula *op, int column,
                        struct node *operands, struct node *value) {
     bool low = operands[1].kind != NODE_NONE, high = operands[2].kind != NODE_NONE;
     *value = operands[0];
     if (low && high)
         return apply(parser, op, column, operands, value);
     operands[1] = operands[low ? 1 : 2];
-    return low == high || apply(parser, low ? OP(maximum) : OP(minimum), column, operands, value);
+    return low == high ||
+           apply(parser, low ? FORMULA(maximum) : FORMULA(minimum), column, operands, value);
 }
 
 static bool parse_call(struct parser *parser, const char *name, int column, struct node *value) {
     static const struct number fills[] = {
         {NUMBER_INTEGER, 0, 0}, {NUMBER_LARGEST, 0, DBL_MAX}, {NUMBER_LARGEST, 0, -DBL_MAX}};
-    const struct op *op = op_find(name);
+    const struct formula *op = formula_find(name);
     if (!op)
         return expression_blame(parser->expression, column);
     if (op->kind == KIND_REPEAT)
@@ -186,7 +187,7 @@ static bool parse_call(struct parser *parser, const char *name, int column, stru
 }
 
 static bool name_input(struct parser *parser, struct name name, struct node *value) {
-    struct op *op = &parser->expression->op;
+    struct formula *op = &parser->expression->op;
     value->kind = NODE_INPUT;
     for (; value->input < op->inputs; value->input++)
         if (strcmp(op->input_names[value->input], name.text) == 0)
@@ -249,7 +250,7 @@ static bool parse_power(struct parser *parser, struct node *value) {
     if (exponent.kind == NODE_NUMBER && value->kind == NODE_NUMBER)
         return number_power(value->number, exponent.number, &value->number) ||
                expression_blame(parser->expression, column);
-    const struct op *powers[] = {OP(square), OP(sqrt), OP(reciprocal)};
+    const struct formula *powers[] = {FORMULA(square), FORMULA(sqrt), FORMULA(reciprocal)};
     const char *exponents[] = {"2", "0.5", "-1"};
     for (size_t i = 0; i < COUNT_OF(exponents) && exponent.kind == NODE_NUMBER; i++)
         if (strcmp(number_label(exponent.number).text, exponents[i]) == 0)
@@ -263,7 +264,8 @@ static bool parse_signed(struct parser *parser, struct node *value) {
         return REFUSE(parser, column, "nested more than %d deep", MAX_EXPRESSION_DEPTH);
     bool parsed;
     if (take(parser, "-"))
-        parsed = parse_signed(parser, value) && apply(parser, OP(negative), column, value, value);
+        parsed =
+            parse_signed(parser, value) && apply(parser, FORMULA(negative), column, value, value);
     else
         parsed = take(parser, "+") ? parse_signed(parser, value) : parse_power(parser, value);
     parser->depth--;
@@ -272,7 +274,7 @@ static bool parse_signed(struct parser *parser, struct node *value) {
 
 /* Operands joined from the left by either of two signs. */
 static bool parse_chain(struct parser *parser, struct node *value, const char *signs,
-                        const struct op *first, const struct op *second,
+                        const struct formula *first, const struct formula *second,
                         bool (*parse_operand)(struct parser *, struct node *)) {
     if (!parse_operand(parser, value))
         return false;
@@ -280,7 +282,7 @@ static bool parse_chain(struct parser *parser, struct node *value, const char *s
         int column = next_column(parser);
         if (*parser->at != signs[0] && *parser->at != signs[1])
             return true;
-        const struct op *op = *parser->at++ == signs[0] ? first : second;
+        const struct formula *op = *parser->at++ == signs[0] ? first : second;
         struct node operands[MAX_ARITY] = {*value};
         if (!parse_operand(parser, &operands[1]) || !apply(parser, op, column, operands, value))
             return false;
@@ -288,11 +290,11 @@ static bool parse_chain(struct parser *parser, struct node *value, const char *s
 }
 
 static bool parse_product(struct parser *parser, struct node *value) {
-    return parse_chain(parser, value, "*/", OP(multiply), OP(divide), parse_signed);
+    return parse_chain(parser, value, "*/", FORMULA(multiply), FORMULA(divide), parse_signed);
 }
 
 static bool parse_sum(struct parser *parser, struct node *value) {
-    return parse_chain(parser, value, "+-", OP(add), OP(subtract), parse_product);
+    return parse_chain(parser, value, "+-", FORMULA(add), FORMULA(subtract), parse_product);
 }
 
 static bool parse_whole(struct parser *parser) {

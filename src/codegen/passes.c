@@ -102,11 +102,12 @@ void expand_constant_loops(struct program *program, int factor) {
     expand_loops(program, factor < LONGEST_EXPANDED ? factor : LONGEST_EXPANDED, LONGEST_EXPANDED);
 }
 
-enum accumulation freest_accumulation(const struct program *program, const struct op *op) {
-    bool adds = op == OP(sum) || op == OP(add);
-    bool selects = op == OP(max) || op == OP(min) || op == OP(maximum) || op == OP(minimum);
+enum accumulation freest_accumulation(const struct program *program, const struct formula *op) {
+    bool adds = op == FORMULA(sum) || op == FORMULA(add);
+    bool selects = op == FORMULA(max) || op == FORMULA(min) || op == FORMULA(maximum) ||
+                   op == FORMULA(minimum);
     if (!is_float(program->dtype))
-        return adds || selects || op == OP(multiply) ? INDEPENDENT : IN_TURN;
+        return adds || selects || op == FORMULA(multiply) ? INDEPENDENT : IN_TURN;
     /* Which NaN or zero is selected depends on the order, though not on the grouping. */
     return selects ? GROUPED : adds && program->any_order ? INDEPENDENT : IN_TURN;
 }

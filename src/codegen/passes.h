@@ -28,7 +28,7 @@ void unroll_loop(struct program *program, int loop, int factor, enum accumulatio
 void interleave_copies(struct program *program, int loop);
 
 /* The most that `accumulation` may be for an op, if the bits are to stay. */
-enum accumulation freest_accumulation(const struct program *program, const struct op *op);
+enum accumulation freest_accumulation(const struct program *program, const struct formula *op);
 
 /* All of the above, with the last loop that is left unrolled, and the validator after each. */
 bool run_passes(struct program *program, int factor, enum accumulation accumulation);

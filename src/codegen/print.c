@@ -50,7 +50,7 @@ static void print_instruction(FILE *stream, const struct program *program,
         break;
     case IR_LOAD:
     case IR_STORE:
-        fprintf(stream, "%s[%s]", operand_name(program->op, it->arg), index.text);
+        fprintf(stream, "%s[%s]", formula_operand_name(program->op, it->arg), index.text);
         if (it->code == IR_STORE)
             fprintf(stream, " = r%d", it->operands[0]);
         break;
@@ -72,7 +72,7 @@ void ir_print(FILE *stream, const struct program *program) {
     fprintf(stream, "%s %s; steps", program->one_lane ? "elements of" : "vectors of",
             program->dtype->name);
     for (int k = 0; k <= program->op->inputs; k++) {
-        fprintf(stream, "%s %s ", k ? "," : ":", operand_name(program->op, k));
+        fprintf(stream, "%s %s ", k ? "," : ":", formula_operand_name(program->op, k));
         fprintf(stream, program->steps[k] == ANY_STEP ? "any" : "%td", program->steps[k]);
     }
     fputc('\n', stream);

@@ -61,7 +61,7 @@ static double exact_quotient(__int128 a, __int128 b) {
     return (a < 0) != (b < 0) ? -magnitude : magnitude;
 }
 
-static bool apply_reference(const struct op *op, const struct dtype *dtype,
+static bool apply_reference(const struct formula *op, const struct dtype *dtype,
                             const struct number *operands, struct number *result) {
     uint64_t bits[MAX_OPERANDS] = {0};
     char *args[MAX_OPERANDS];
@@ -77,29 +77,29 @@ static bool apply_reference(const struct op *op, const struct dtype *dtype,
     return true;
 }
 
-bool number_apply(const struct op *op, const struct number *operands, struct number *result) {
+bool number_apply(const struct formula *op, const struct number *operands, struct number *result) {
     bool integers = true;
     for (int k = 0; k < op->inputs; k++)
         integers &= operands[k].kind == NUMBER_INTEGER;
-    if (op == OP(divide) && to_double(operands[1]) == 0)
+    if (op == FORMULA(divide) && to_double(operands[1]) == 0)
         return FAIL("division by zero");
     if (!integers)
         return apply_reference(op, DTYPE(f64), operands, result);
     __int128 a = operands[0].integer, b = operands[op->inputs - 1].integer;
     *result = (struct number){.kind = NUMBER_INTEGER};
-    if (op == OP(negative))
+    if (op == FORMULA(negative))
         result->integer = -a;
-    else if (op == OP(add) || op == OP(subtract))
-        result->integer = op == OP(add) ? a + b : a - b;
-    else if (op == OP(multiply) && !has_room((double)a * (double)b))
+    else if (op == FORMULA(add) || op == FORMULA(subtract))
+        result->integer = op == FORMULA(add) ? a + b : a - b;
+    else if (op == FORMULA(multiply) && !has_room((double)a * (double)b))
         return false;
-    else if (op == OP(multiply))
+    else if (op == FORMULA(multiply))
         result->integer = a * b;
-    else if (op == OP(divide))
+    else if (op == FORMULA(divide))
         *result = (struct number){.kind = NUMBER_REAL, .real = exact_quotient(a, b)};
     else
-        return apply_reference(op, op_has_dtype(op, DTYPE(i64)) ? DTYPE(i64) : DTYPE(f64), operands,
-                               result);
+        return apply_reference(op, formula_has_dtype(op, DTYPE(i64)) ? DTYPE(i64) : DTYPE(f64),
+                               operands, result);
     return has_room((double)result->integer);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/number.h"
-#include "core/ops.h"
+#include "reference/formula.h"
 
 struct number {
     enum { NUMBER_INTEGER, NUMBER_REAL, NUMBER_LARGEST /* ±DBL_MAX, and so in each dtype */ } kind;
@@ -14,7 +14,7 @@ struct number {
 bool number_scan(const char **text, struct number *number);
 
 /* An elementwise op on `op->inputs` numbers. */
-bool number_apply(const struct op *op, const struct number *operands, struct number *result);
+bool number_apply(const struct formula *op, const struct number *operands, struct number *result);
 bool number_power(struct number base, struct number exponent, struct number *result);
 
 /* As NumPy converts a Python number that meets an array. Fails where NumPy would raise an error

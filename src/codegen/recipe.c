@@ -5,11 +5,11 @@
 #include "core/text.h"
 
 const struct dtype *recipe_lanes(const struct recipe *recipe) {
-    return recipe->op == OP(repeat) ? repeat_piece(recipe->chunk) : recipe->dtype;
+    return recipe->op == FORMULA(repeat) ? repeat_piece(recipe->chunk) : recipe->dtype;
 }
 
 struct program recipe_lower(const struct recipe *recipe, bool fast) {
-    if (recipe->op == OP(repeat))
+    if (recipe->op == FORMULA(repeat))
         return lower_repeat(fast ? recipe->chunk : NOT_FIXED, fast ? recipe->count : NOT_FIXED);
     AUTO_FREE struct expression *expression = expression_of(recipe->op);
     struct program program =

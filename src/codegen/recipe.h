@@ -4,7 +4,7 @@
 #include "codegen/passes.h"
 
 struct recipe {
-    const struct op *op; /* an expression, or an op of the table */
+    const struct formula *op; /* an expression, or an op of the table */
     const struct dtype *dtype;
 
     /* The layout that gets a fast path. The kernel is right on every other one too. */
@@ -20,7 +20,7 @@ struct recipe {
 
 /* A float sum in NumPy's order, whose loop belongs to the kernels' pairwise driver. */
 static inline bool recipe_sums_in_order(const struct recipe *recipe) {
-    return recipe->op->reduction == OP(sum) && is_float(recipe->dtype) && !recipe->any_order;
+    return recipe->op->reduction == FORMULA(sum) && is_float(recipe->dtype) && !recipe->any_order;
 }
 
 static inline bool recipe_can_stream(const struct recipe *recipe) {

@@ -43,10 +43,11 @@ static bool check_op(const struct scope *scope, const struct instruction *it) {
     if (!it->op || it->op->kind == KIND_REPEAT)
         return FAIL("it needs an op");
     if (it->type == IR_INDEX)
-        return (it->code == IR_ACCUMULATOR && it->op == OP(add)) || FAIL("an index only adds up");
+        return (it->code == IR_ACCUMULATOR && it->op == FORMULA(add)) ||
+               FAIL("an index only adds up");
     if (it->type != (it->op->reduction ? IR_PARTIAL : IR_VALUE))
         return FAIL("%s gives another type", it->op->name);
-    return op_check_dtype(it->op, scope->program->dtype);
+    return formula_check_dtype(it->op, scope->program->dtype);
 }
 
 static bool check_call(const struct scope *scope, const struct instruction *it) {

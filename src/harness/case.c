@@ -7,7 +7,7 @@
 
 enum { LONGEST_SWEEP = 4096 };
 
-struct test_case case_default(const struct op *op, const struct dtype *dtype, int64_t n) {
+struct test_case case_default(const struct formula *op, const struct dtype *dtype, int64_t n) {
     struct test_case c = {.op = op, .dtype = dtype, .n = n, .in_place = NOT_IN_PLACE};
     if (op->kind == KIND_REPEAT) {
         c.outer = 1;
@@ -23,10 +23,10 @@ struct test_case case_default(const struct op *op, const struct dtype *dtype, in
 }
 
 bool case_check(const struct test_case *c) {
-    const struct op *op = c->op;
-    if (!op_check_dtype(op, c->dtype))
+    const struct formula *op = c->op;
+    if (!formula_check_dtype(op, c->dtype))
         return false;
-    if (c->n == 0 && op_needs_elements(op))
+    if (c->n == 0 && formula_needs_elements(op))
         return FAIL("%s of an empty array has no answer", op->reduction->name);
     if (c->every_length && c->n > LONGEST_SWEEP)
         return FAIL("a sweep of every length stops at %d, not %" PRId64, LONGEST_SWEEP, c->n);
@@ -36,5 +36,5 @@ bool case_check(const struct test_case *c) {
 }
 
 int64_t case_shortest(const struct test_case *c) {
-    return c->every_length ? op_needs_elements(c->op) : c->n;
+    return c->every_length ? formula_needs_elements(c->op) : c->n;
 }

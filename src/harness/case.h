@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "core/ops.h"
+#include "reference/formula.h"
 
 enum { BUFFER_ALIGNMENT = 64, NOT_IN_PLACE = -1 };
 
@@ -25,7 +25,7 @@ struct counts {
 struct given;
 
 struct test_case {
-    const struct op *op;
+    const struct formula *op;
     const struct dtype *dtype;
     int64_t n;                     /* for repeat, output elements */
     bool every_length;             /* a sweep of all lengths up to n, folded into one hash */
@@ -45,7 +45,7 @@ struct case_list {
 };
 
 /* Contiguous and aligned, with ordinary data, and scalar bounds and fills. */
-struct test_case case_default(const struct op *op, const struct dtype *dtype, int64_t n);
+struct test_case case_default(const struct formula *op, const struct dtype *dtype, int64_t n);
 
 /* Whether the case is within the kernel contract and kbench's limits; fails with the cause. */
 bool case_check(const struct test_case *c);

@@ -15,7 +15,7 @@
 static const char *const data_names[] = {DATA_KINDS(DATA_NAME)};
 
 /* The inputs that a stride can apply to: nan_to_num's fills are always scalars. */
-static int strided_inputs(const struct op *op) {
+static int strided_inputs(const struct formula *op) {
     return op->kind == KIND_NAN_TO_NUM ? 1 : op->inputs;
 }
 
@@ -44,7 +44,7 @@ static void append_bytes(char **name, const char *prefix, int64_t bytes,
 }
 
 /* Splits "2:1" into one field, or exactly `wanted`. Gives their number, or 0. */
-static int split_per_operand(char *text, int wanted, const struct op *op, char **fields) {
+static int split_per_operand(char *text, int wanted, const struct formula *op, char **fields) {
     int count = 0;
     for (char *field; (field = next_field(&text, ":")); count++)
         if (count < wanted)
@@ -153,7 +153,7 @@ static const struct setter {
     {"seed", FOR_ALL, set_seed},
 };
 
-static const struct setter *find_setter(const struct op *op, const char *key) {
+static const struct setter *find_setter(const struct formula *op, const char *key) {
     unsigned taker = op->kind == KIND_REPEAT ? FOR_REPEAT
                      : op->reduction         ? FOR_REDUCTION
                                              : FOR_ELEMENTWISE;
@@ -163,7 +163,7 @@ static const struct setter *find_setter(const struct op *op, const char *key) {
     return NULL;
 }
 
-bool case_takes(const struct op *op, const char *key) {
+bool case_takes(const struct formula *op, const char *key) {
     return find_setter(op, key);
 }
 
@@ -181,12 +181,12 @@ bool case_set(struct test_case *c, const char *key, const char *value) {
     return true;
 }
 
-bool case_parse(const char *name, const struct op *expression, struct test_case *c) {
+bool case_parse(const char *name, const struct formula *expression, struct test_case *c) {
     AUTO_FREE char *copy = copy_text(name);
     char *rest = copy;
     const char *op_name = next_field(&rest, "/");
-    const struct op *op =
-        expression && strcmp(op_name, expression->name) == 0 ? expression : op_find(op_name);
+    const struct formula *op =
+        expression && strcmp(op_name, expression->name) == 0 ? expression : formula_find(op_name);
     const struct dtype *dtype = op && rest ? dtype_find(next_field(&rest, "/")) : NULL;
     if (!op || (rest && !dtype))
         return false;

@@ -8,10 +8,10 @@ char *case_name(const struct test_case *c, const char *impl);
 
 /* The reverse, without an implementation. `expression` is the op to accept beside those in the
  * table, or NULL. */
-bool case_parse(const char *name, const struct op *expression, struct test_case *c);
+bool case_parse(const char *name, const struct formula *expression, struct test_case *c);
 
 /* Sets one parameter from its text in a name: "stride", "2:1". */
 bool case_set(struct test_case *c, const char *key, const char *value);
 
 /* Whether a parameter means anything for the op: "count" does not for sqrt. */
-bool case_takes(const struct op *op, const char *key);
+bool case_takes(const struct formula *op, const char *key);

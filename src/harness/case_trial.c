@@ -50,8 +50,8 @@ static void check_surroundings(const struct operands *operands, struct finding *
 /* An elementwise answer is worked out again a piece at a time, as there may be no room for two. */
 static bool judge_against(const struct operands *inputs, struct view actual,
                           struct entrant *entrant) {
-    const struct op *op = inputs->of.op;
-    bool whole = !op_is_elementwise(op);
+    const struct formula *op = inputs->of.op;
+    bool whole = !formula_is_elementwise(op);
     int64_t length = whole ? actual.length : PIECE;
     AUTO_FREE char *answer = allocate_array((size_t)(length * actual.dtype->size));
     struct kernel reference = impl_kernel(reference_impl(), &inputs->of);

@@ -13,7 +13,7 @@ static bool is_worth_trying(const struct recipe *recipe) {
 
 size_t list_choices(const struct recipe *recipe, const struct variant *variant,
                     struct choice choices[MOST_CHOICES]) {
-    const struct op *op = recipe->op;
+    const struct formula *op = recipe->op;
     bool can_stream = recipe_can_stream(recipe) && *variant->flags; /* only x86 has such stores */
     size_t count = 0;
     for (int unroll = 1; unroll <= MOST_UNROLLED; unroll *= 2) {

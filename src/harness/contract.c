@@ -84,8 +84,8 @@ static unsigned repeat_objections(const struct layout *layout, unsigned alignmen
 }
 
 static unsigned operand_objections(const struct layout *layout, int operand, unsigned alignment) {
-    const struct op *op = layout->op;
-    int size = operand_dtype(op, layout->dtype, operand)->size;
+    const struct formula *op = layout->op;
+    int size = formula_operand_dtype(op, layout->dtype, operand)->size;
     ptrdiff_t step = layout->steps[operand];
     uintptr_t address = layout->addresses[operand];
     bool output = operand == op->inputs;

@@ -41,7 +41,7 @@ bool contract_is_looser(struct contract contract, struct contract than);
 
 /* Where a call's operands lie. Only an address's alignment matters. */
 struct layout {
-    const struct op *op;
+    const struct formula *op;
     const struct dtype *dtype;
     uintptr_t addresses[MAX_OPERANDS];
     const ptrdiff_t *steps;

@@ -70,9 +70,9 @@ static uint64_t nan_or_infinity(const struct dtype *t, uint64_t draw) {
 }
 
 /* The ops that exist to handle NaNs get some among their ordinary values. */
-static bool expects_nans(const struct op *op) {
-    return op->kind == KIND_NAN_TO_NUM || op->kind == KIND_CLIP || op == OP(maximum) ||
-           op == OP(minimum) || op == OP(fmax) || op == OP(fmin);
+static bool expects_nans(const struct formula *op) {
+    return op->kind == KIND_NAN_TO_NUM || op->kind == KIND_CLIP || op == FORMULA(maximum) ||
+           op == FORMULA(minimum) || op == FORMULA(fmax) || op == FORMULA(fmin);
 }
 
 /* Each element is the common value, or with some chance a rare one. */
@@ -93,7 +93,7 @@ static uint64_t zero_value(const struct dtype *t, uint64_t draw) {
 
 static struct recipe recipe_of(const struct test_case *c, const struct dtype *t, bool scalar) {
     struct recipe recipe = {nan_or_infinity, 0, t->kind == 'b' ? 1 : UINT64_MAX, 0};
-    if (c->op == OP(sqrt))
+    if (c->op == FORMULA(sqrt))
         recipe.keep = ~sign_bit(t);
     if (t->kind == 'b')
         return recipe;
@@ -115,7 +115,7 @@ static struct recipe recipe_of(const struct test_case *c, const struct dtype *t,
     return recipe;
 }
 
-uint64_t usual_parameter(const struct op *op, const struct dtype *t, int operand) {
+uint64_t usual_parameter(const struct formula *op, const struct dtype *t, int operand) {
     if (op->kind == KIND_NAN_TO_NUM)
         return operand == 1 ? 0 : (infinity_bits(t) - 1) | (operand == 3 ? sign_bit(t) : 0);
     if (is_float(t))

@@ -14,4 +14,4 @@ void generate_counts(const struct test_case *c, char *counts, ptrdiff_t dims[4])
 double mean_count(struct counts counts);
 
 /* nan_to_num's default fills, and the bounds that generated cases give clip. */
-uint64_t usual_parameter(const struct op *op, const struct dtype *t, int operand);
+uint64_t usual_parameter(const struct formula *op, const struct dtype *t, int operand);

@@ -14,7 +14,7 @@ struct duel {
 
 struct duel_plan {
     struct impl *impls[SIDES];
-    const struct op *expression; /* that they may export, or NULL */
+    const struct formula *expression; /* that they may export, or NULL */
     struct verdict_rule rule;
     double budget_seconds;
 };

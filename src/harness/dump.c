@@ -57,7 +57,7 @@ bool dump_case(const struct test_case *c, const char *folder, bool nested) {
     if (!make_directories(place, 0777))
         return false;
     for (int i = 0; i <= c->op->inputs; i++) {
-        AUTO_FREE char *path = format_text("%s/%s.npy", place, operand_name(c->op, i));
+        AUTO_FREE char *path = format_text("%s/%s.npy", place, formula_operand_name(c->op, i));
         if (!dump_operand(c, i, path))
             return false;
     }

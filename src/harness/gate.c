@@ -27,7 +27,8 @@ static char *broken_promise(const struct gate *gate, const struct test_case *c) 
                        after, before ? before : "bit for bit");
 }
 
-static bool same_kernel(const struct op *op, const struct dtype *dtype, const struct test_case *c) {
+static bool same_kernel(const struct formula *op, const struct dtype *dtype,
+                        const struct test_case *c) {
     return op == c->op && (dtype == c->dtype || op->kind == KIND_REPEAT);
 }
 

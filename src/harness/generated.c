@@ -16,12 +16,12 @@ struct built {
 
 static FILE *const *ir_stream;
 
-const struct op *expression_install(const char *text) {
+const struct formula *expression_install(const char *text) {
     static struct expression *expression;
     static struct program programs[DTYPE_COUNT];
     expression = expression_parse(text);
     for (int id = 0; expression && id < DTYPE_COUNT; id++)
-        if (op_has_dtype(&expression->op, &dtypes[id])) {
+        if (formula_has_dtype(&expression->op, &dtypes[id])) {
             programs[id] = lower_expression(expression, &dtypes[id], NULL);
             *impl_slot(reference_impl(), &expression->op, &dtypes[id]) =
                 (struct kernel){.call = interpret_expression, .data = &programs[id]};
@@ -38,7 +38,7 @@ struct recipe recipe_for(const struct test_case *c, struct contract relaxed) {
                             .accumulation = c->op->reduction ? GROUPED : IN_TURN,
                             .far = share_of_cache >= 0.25,
                             .any_order = relaxed.relaxations & RELAX_ORDER &&
-                                         c->op->reduction == OP(sum) && is_float(c->dtype)};
+                                         c->op->reduction == FORMULA(sum) && is_float(c->dtype)};
     memcpy(recipe.steps, c->steps, sizeof recipe.steps);
     recipe.streaming =
         recipe_can_stream(&recipe) && share_of_cache >= 1 && c->in_place == NOT_IN_PLACE;

@@ -5,7 +5,7 @@
 #include "harness/impl.h"
 
 /* Parses the command's one expression, and gives the reference its kernels. */
-const struct op *expression_install(const char *text);
+const struct formula *expression_install(const char *text);
 
 /* Makes the built-in ones compile the expression for each case's layout, on first use. Fails if
  * that would need a compiler and there is none. */

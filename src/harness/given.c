@@ -29,14 +29,14 @@ static const struct dtype *choose_dtype(struct given_request request,
 }
 
 /* As in NumPy, a clip with one bound is maximum or minimum, and with none changes nothing. */
-static const struct op *drop_absent_bounds(struct source *sources, const struct dtype *dtype) {
+static const struct formula *drop_absent_bounds(struct source *sources, const struct dtype *dtype) {
     bool has_lo = sources[1].text, has_hi = sources[2].text;
     if (has_lo && has_hi)
-        return OP(clip);
+        return FORMULA(clip);
     if (has_hi) {
         sources[1] = sources[2];
         sources[2] = (struct source){0};
-        return OP(minimum);
+        return FORMULA(minimum);
     }
     if (!has_lo) {
         static struct label lowest;
@@ -45,7 +45,7 @@ static const struct op *drop_absent_bounds(struct source *sources, const struct 
                                                            : 0);
         sources[1].text = lowest.text;
     }
-    return OP(maximum);
+    return FORMULA(maximum);
 }
 
 static bool same_lengths(const struct shape *a, const struct shape *b) {
@@ -86,7 +86,7 @@ static bool load_elements(const struct source *sources, struct given *given, str
         return false;
     given->out_shape = c->op->reduction ? (struct shape){0} : shape;
     for (int i = 0; i < c->op->inputs; i++) {
-        const struct dtype *dtype = operand_dtype(c->op, c->dtype, i);
+        const struct dtype *dtype = formula_operand_dtype(c->op, c->dtype, i);
         given->values[i] = sources[i].text ? source_read(&sources[i], dtype, !shape.fortran_order)
                                            : allocate(1, (size_t)dtype->size);
         if (!given->values[i])
@@ -185,7 +185,7 @@ static bool load_repeat(const struct source *sources, const char *typed_axis, st
 
 static bool load(struct given_request request, struct source *sources, struct given *given,
                  struct test_case *c, struct hasher *hasher) {
-    const struct op *op = request.op;
+    const struct formula *op = request.op;
     bool has_defaults = op->kind == KIND_CLIP || op->kind == KIND_NAN_TO_NUM;
     for (int i = 0; i < (has_defaults ? 1 : op->inputs); i++)
         if (!sources[i].text)
@@ -193,7 +193,7 @@ static bool load(struct given_request request, struct source *sources, struct gi
     if (request.axis && op->kind != KIND_REPEAT)
         return FAIL("only repeat takes --axis; a reduction covers the whole array");
     const struct dtype *dtype = choose_dtype(request, sources);
-    if (!dtype || !op_check_dtype(op, dtype))
+    if (!dtype || !formula_check_dtype(op, dtype))
         return false;
     *c = case_default(op->kind == KIND_CLIP ? drop_absent_bounds(sources, dtype) : op, dtype, 0);
     return op->kind == KIND_REPEAT ? load_repeat(sources, request.axis, given, c, hasher)

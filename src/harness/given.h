@@ -13,7 +13,7 @@ struct given {
 };
 
 struct given_request {
-    const struct op *op;
+    const struct formula *op;
     const struct dtype *dtype; /* or NULL, to take the arrays' own */
     const char *const *inputs; /* each [NAME=] a file, a number or "none"; ends with NULL */
     const char *axis;          /* of a repeat, or NULL to flatten */

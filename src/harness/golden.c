@@ -37,7 +37,7 @@ const struct hash *golden_of_case(const struct goldens *goldens, const struct te
     if (c->op->kind == KIND_EXPRESSION)
         return NULL;
     AUTO_FREE char *name = case_name(c, NULL);
-    return golden_find(&goldens->files[c->op - ops], name);
+    return golden_find(&goldens->files[c->op - formulas], name);
 }
 
 static char *next_word(char **rest) {
@@ -120,7 +120,7 @@ void golden_file_free(struct golden_file *file) {
     *file = (struct golden_file){0};
 }
 
-static bool load_file(struct golden_file *file, const char *folder, const struct op *op) {
+static bool load_file(struct golden_file *file, const char *folder, const struct formula *op) {
     AUTO_FREE char *path =
         format_text("%s%s%s.txt", folder ? folder : "", folder ? "/" : "", op->name);
     if (folder ? access(path, F_OK) != 0 : !embedded_text(embedded_goldens, path))
@@ -140,19 +140,19 @@ bool goldens_load(struct goldens *goldens, const char *folder) {
     AUTO_FREE char *inside = folder ? format_text("%s/.", folder) : NULL;
     if (inside && access(inside, R_OK) != 0)
         return FAIL("cannot read the golden folder %s: %s", folder, strerror(errno));
-    for (int i = 0; i < OP_COUNT; i++)
-        if (!load_file(&goldens->files[i], folder, &ops[i]))
+    for (int i = 0; i < FORMULA_COUNT; i++)
+        if (!load_file(&goldens->files[i], folder, &formulas[i]))
             return false;
     return true;
 }
 
 void goldens_free(struct goldens *goldens) {
-    for (int i = 0; i < OP_COUNT; i++)
+    for (int i = 0; i < FORMULA_COUNT; i++)
         golden_file_free(&goldens->files[i]);
 }
 
 /* Takes `detail`. */
-static void add_fault(struct results *results, const struct op *op, const char *name,
+static void add_fault(struct results *results, const struct formula *op, const char *name,
                       char *detail) {
     struct test_case c;
     bool is_case = case_parse(name, NULL, &c);
@@ -167,8 +167,9 @@ static void add_fault(struct results *results, const struct op *op, const char *
                            .detail = detail});
 }
 
-void golden_audit(const struct goldens *goldens, const struct op *op, struct results *results) {
-    const struct golden_file *file = &goldens->files[op - ops];
+void golden_audit(const struct goldens *goldens, const struct formula *op,
+                  struct results *results) {
+    const struct golden_file *file = &goldens->files[op - formulas];
     AUTO_FREE char *label = format_text("%s.txt", op->name);
     if (!file->exists) {
         add_fault(

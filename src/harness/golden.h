@@ -23,11 +23,11 @@ struct golden_file {
 };
 
 struct goldens {
-    struct golden_file files[OP_COUNT];
+    struct golden_file files[FORMULA_COUNT];
 };
 
 /* The op's golden cases as of a revision of the list. They never depend on the machine. */
-struct case_list golden_cases(const struct op *op, int revision);
+struct case_list golden_cases(const struct formula *op, int revision);
 
 /* From a folder, or from the binary itself where `folder` is NULL. A missing file or a damaged
  * line is no error here: golden_audit() reports those. */
@@ -46,4 +46,4 @@ const struct hash *golden_of_case(const struct goldens *goldens, const struct te
 
 /* Adds a failed result for each missing, stale or damaged line in the op's file. */
 struct results;
-void golden_audit(const struct goldens *goldens, const struct op *op, struct results *results);
+void golden_audit(const struct goldens *goldens, const struct formula *op, struct results *results);

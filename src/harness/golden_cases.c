@@ -57,12 +57,12 @@ static const struct row {
     {1, OF(REPEAT), ON(u8) | ON(f32), "n:16000000/count:3"},
 };
 
-struct case_list golden_cases(const struct op *op, int revision) {
+struct case_list golden_cases(const struct formula *op, int revision) {
     struct case_list cases = {0};
     for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++)
         for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
             if (row->revision > revision || !(row->kinds >> op->kind & 1) ||
-                !(row->dtypes >> dtype->id & 1) || !op_has_dtype(op, dtype))
+                !(row->dtypes >> dtype->id & 1) || !formula_has_dtype(op, dtype))
                 continue;
             AUTO_FREE char *name = format_text("%s/%s/%s", op->name, dtype->name, row->parameters);
             struct test_case c;

@@ -14,11 +14,11 @@ struct impl *impl_create(const char *name, enum impl_kind kind) {
     return impl;
 }
 
-static ptrdiff_t row_of(const struct op *op) {
-    return op->kind == KIND_EXPRESSION ? OP_COUNT : op - ops;
+static ptrdiff_t row_of(const struct formula *op) {
+    return op->kind == KIND_EXPRESSION ? FORMULA_COUNT : op - formulas;
 }
 
-struct kernel *impl_slot(struct impl *impl, const struct op *op, const struct dtype *dtype) {
+struct kernel *impl_slot(struct impl *impl, const struct formula *op, const struct dtype *dtype) {
     return &impl->kernels[row_of(op)][dtype->id];
 }
 
@@ -37,9 +37,9 @@ static struct impl *compiled_in(const struct variant *variant) {
             return created.items[i];
     struct impl *impl = impl_create(variant ? variant->name : "scalar", kind);
     impl->variant = variant;
-    for (const struct op *op = ops; op < ops + OP_COUNT; op++)
+    for (const struct formula *op = formulas; op < formulas + FORMULA_COUNT; op++)
         for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++) {
-            if (!op_has_dtype(op, dtype))
+            if (!formula_has_dtype(op, dtype))
                 continue;
             AUTO_FREE char *name = kernel_name(op, dtype);
             impl_slot(impl, op, dtype)->call =
@@ -56,7 +56,8 @@ struct impl *built_in_impl(const struct variant *variant) {
     return compiled_in(variant);
 }
 
-bool impls_have_kernel(struct impl_list impls, const struct op *op, const struct dtype *dtype) {
+bool impls_have_kernel(struct impl_list impls, const struct formula *op,
+                       const struct dtype *dtype) {
     bool any_plugin = false, in_plugin = false, in_other = false;
     for (size_t i = 0; i < impls.count; i++) {
         struct impl *impl = impls.items[i];

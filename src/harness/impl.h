@@ -22,7 +22,7 @@ struct impl {
 
     /* The last row serves the expression, of which a command has at most one. Repeat's one
      * kernel stands under every dtype. */
-    struct kernel kernels[OP_COUNT + 1][DTYPE_COUNT];
+    struct kernel kernels[FORMULA_COUNT + 1][DTYPE_COUNT];
 
     /* Where set, it is asked in place of the table, since the kernel depends on the case. */
     struct kernel (*choose)(const struct impl *impl, const struct test_case *c);
@@ -40,9 +40,9 @@ struct impl *impl_create(const char *name, enum impl_kind kind);
 struct impl *reference_impl(void);
 struct impl *built_in_impl(const struct variant *variant);
 
-struct kernel *impl_slot(struct impl *impl, const struct op *op, const struct dtype *dtype);
+struct kernel *impl_slot(struct impl *impl, const struct formula *op, const struct dtype *dtype);
 struct kernel impl_kernel(const struct impl *impl, const struct test_case *c);
 
 /* Whether there is anything to run. Plug-ins decide where there are any, and the reference only
  * where it is alone. */
-bool impls_have_kernel(struct impl_list impls, const struct op *op, const struct dtype *dtype);
+bool impls_have_kernel(struct impl_list impls, const struct formula *op, const struct dtype *dtype);

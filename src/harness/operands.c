@@ -77,7 +77,7 @@ static void shape_elements(struct operands *operands) {
     for (int i = 0; i <= c->op->inputs; i++) {
         operands->steps[i] = c->steps[i];
         operands->views[i] = (struct view){NULL, c->steps[i], c->steps[i] ? c->n : 1,
-                                           operand_dtype(c->op, c->dtype, i)};
+                                           formula_operand_dtype(c->op, c->dtype, i)};
     }
 }
 

@@ -51,9 +51,9 @@ struct slots {
     size_t count;
 };
 
-static void add_slots(struct slots *slots, struct impl *impl, const struct op *op) {
+static void add_slots(struct slots *slots, struct impl *impl, const struct formula *op) {
     for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++)
-        if (op_has_dtype(op, dtype)) {
+        if (formula_has_dtype(op, dtype)) {
             AUTO_FREE char *name = kernel_name(op, dtype);
             APPEND(slots->items, slots->count,
                    (struct slot){format_text(PREFIX "%s", name), impl_slot(impl, op, dtype)});
@@ -103,18 +103,18 @@ static bool read_contract_line(struct impl *impl, char *line) {
     if (!line)
         return FAIL("expected a line such as 'sqrt/f32: contiguous', not '%s'", kernels);
     const char *op_name = next_field(&kernels, "/"), *dtype_name = next_field(&kernels, "");
-    const struct op *op = NULL;
+    const struct formula *op = NULL;
     const struct dtype *dtype = NULL;
-    if ((!is_any(op_name) && !(op = op_find(op_name))) ||
+    if ((!is_any(op_name) && !(op = formula_find(op_name))) ||
         (!is_any(dtype_name) && !(dtype = dtype_find(dtype_name))) ||
-        (op && dtype && !op_check_dtype(op, dtype)))
+        (op && dtype && !formula_check_dtype(op, dtype)))
         return false;
-    if (op == OP(repeat)) /* its one kernel stands under every dtype */
+    if (op == FORMULA(repeat)) /* its one kernel stands under every dtype */
         dtype = NULL;
-    for (int row = 0; row <= OP_COUNT; row++)
+    for (int row = 0; row <= FORMULA_COUNT; row++)
         for (int id = 0; id < DTYPE_COUNT; id++) {
-            bool named =
-                (!op || row == op - ops) && (!dtype || (id == (int)dtype->id && row != OP_repeat));
+            bool named = (!op || row == op - formulas) &&
+                         (!dtype || (id == (int)dtype->id && row != FORMULA_repeat));
             if (named && !contract_parse(line, &impl->kernels[row][id].contract))
                 return false;
         }
@@ -162,9 +162,9 @@ static bool add_exports(struct impl *impl, struct slots slots) {
     return FAIL("it exports no kernel, such as " PREFIX "sqrt_f32");
 }
 
-static bool add_kernels(struct impl *impl, const struct op *expression) {
+static bool add_kernels(struct impl *impl, const struct formula *expression) {
     struct slots slots = {0};
-    for (const struct op *op = ops; op < ops + OP_COUNT; op++)
+    for (const struct formula *op = formulas; op < formulas + FORMULA_COUNT; op++)
         add_slots(&slots, impl, op);
     if (expression)
         add_slots(&slots, impl, expression);
@@ -175,7 +175,7 @@ static bool add_kernels(struct impl *impl, const struct op *expression) {
     return added;
 }
 
-struct impl *plugin_load(const char *name, const char *path, const struct op *expression) {
+struct impl *plugin_load(const char *name, const char *path, const struct formula *expression) {
     AUTO_FREE char *own_name = name ? copy_text(name) : name_of_file(path);
     if (!is_name(own_name)) {
         set_failure("a plug-in's name is up to %d letters, digits and _-.+, unlike '%s'",
@@ -191,7 +191,7 @@ struct impl *plugin_load(const char *name, const char *path, const struct op *ex
     return NULL;
 }
 
-struct impl *plugin_load_option(const char *option, const struct op *expression) {
+struct impl *plugin_load_option(const char *option, const struct formula *expression) {
     size_t length = strcspn(option, "=/");
     if (option[length] != '=')
         return plugin_load(NULL, option, expression);

@@ -10,7 +10,7 @@ static void add_option(char **command, const char *option, const char *value) {
     append_text(command, " %s %s", option, quoted);
 }
 
-char *replay_command(const struct impl *impl, const struct op *op, struct contract contract,
+char *replay_command(const struct impl *impl, const struct formula *op, struct contract contract,
                      const char *name) {
     char *command = shell_quote(program_invocation_name);
     AUTO_FREE char *words = contract_words(contract);

@@ -87,7 +87,7 @@ static unsigned dtypes_named_in(const char *list) {
 }
 
 /* The named dtypes, else the spread's, else any for which there is a kernel. */
-static unsigned dtypes_to_run(const struct builder *builder, const struct op *op) {
+static unsigned dtypes_to_run(const struct builder *builder, const struct formula *op) {
     const struct selection *selection = builder->selection;
     unsigned offered = 0;
     for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++)
@@ -104,7 +104,7 @@ static unsigned dtypes_to_run(const struct builder *builder, const struct op *op
 }
 
 /* Without --op, --count means repeat and --stride means the others. */
-static bool is_implied(const struct selection *selection, const struct op *op) {
+static bool is_implied(const struct selection *selection, const struct formula *op) {
     bool narrowed = false;
     for (int parameter = 0; parameter < BY_OFFSET; parameter++) {
         if (selection->parameters[parameter].count &&
@@ -115,7 +115,7 @@ static bool is_implied(const struct selection *selection, const struct op *op) {
     return !narrowed;
 }
 
-static bool add_spread(struct builder *builder, const struct op *op) {
+static bool add_spread(struct builder *builder, const struct formula *op) {
     if (!builder->selection->ops_named && !is_implied(builder->selection, op))
         return true;
     unsigned set = dtypes_to_run(builder, op);
@@ -130,7 +130,7 @@ static bool add_spread(struct builder *builder, const struct op *op) {
     return builder->tried > tried || !builder->selection->ops_named;
 }
 
-static bool add_matching_goldens(struct builder *builder, const struct op *op) {
+static bool add_matching_goldens(struct builder *builder, const struct formula *op) {
     struct case_list goldens = golden_cases(op, GOLDEN_REVISION);
     bool added = true;
     for (size_t i = 0; added && i < goldens.count; i++) {

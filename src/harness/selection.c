@@ -36,7 +36,7 @@ static bool split_lists(const char **lists, const char *option, struct words *wo
     return true;
 }
 
-static bool add_op(struct selection *selection, const struct op *op) {
+static bool add_op(struct selection *selection, const struct formula *op) {
     for (size_t i = 0; i < selection->op_count; i++)
         if (selection->ops[i] == op)
             return true;
@@ -52,10 +52,10 @@ static bool parse_ops(struct selection *selection, const char **lists) {
     struct words names = {0};
     bool known = split_lists(lists, "op", &names);
     for (size_t i = 0; known && i < names.count; i++)
-        known = add_op(selection, op_find(names.items[i]));
+        known = add_op(selection, formula_find(names.items[i]));
     words_free(&names);
-    for (int i = 0; !lists && i < OP_COUNT; i++)
-        add_op(selection, &ops[i]);
+    for (int i = 0; !lists && i < FORMULA_COUNT; i++)
+        add_op(selection, &formulas[i]);
     return known;
 }
 
@@ -75,7 +75,7 @@ static bool parse_dtypes(struct selection *selection, const char **lists) {
 static bool check_pairs(const struct selection *selection) {
     unsigned served = 0;
     for (size_t i = 0; selection->dtypes && selection->ops_named && i < selection->op_count; i++) {
-        const struct op *op = selection->ops[i];
+        const struct formula *op = selection->ops[i];
         served |= op->dtypes;
         unsigned lacking = i + 1 == selection->op_count ? selection->dtypes & ~served : 0;
         if (!(op->dtypes & selection->dtypes))
@@ -85,7 +85,7 @@ static bool check_pairs(const struct selection *selection) {
                                           &dtypes[__builtin_ctz(lacking)]) ||
                    FAIL_WITHIN("--expr");
         if (lacking)
-            return op_check_dtype(op, &dtypes[__builtin_ctz(lacking)]);
+            return formula_check_dtype(op, &dtypes[__builtin_ctz(lacking)]);
     }
     return true;
 }
@@ -143,7 +143,7 @@ const struct parameter_names parameter_names[PARAMETER_COUNT] = {
 };
 
 bool selection_parse(struct selection *selection, const struct selectors *selectors,
-                     const struct op *expression) {
+                     const struct formula *expression) {
     *selection = (struct selection){.ops_named = selectors->ops || expression,
                                     .expression = expression,
                                     .plugins = selectors->plugins,
@@ -173,9 +173,10 @@ void selection_free(struct selection *selection) {
     selection->ops = NULL;
 }
 
-bool selection_has_dtype(const struct selection *selection, const struct op *op,
+bool selection_has_dtype(const struct selection *selection, const struct formula *op,
                          const struct dtype *dtype) {
-    return op_has_dtype(op, dtype) && (!selection->dtypes || selection->dtypes >> dtype->id & 1);
+    return formula_has_dtype(op, dtype) &&
+           (!selection->dtypes || selection->dtypes >> dtype->id & 1);
 }
 
 bool selection_has_parameters(const struct selection *selection) {

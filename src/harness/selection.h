@@ -38,11 +38,11 @@ void words_add(struct words *words, const char *list);
 void words_free(struct words *words);
 
 struct selection {
-    const struct op **ops; /* as named, or else every op */
+    const struct formula **ops; /* as named, or else every op */
     size_t op_count;
     bool ops_named;
-    const struct op *expression; /* the only op, or NULL */
-    unsigned dtypes;             /* a bit for each named dtype; 0 if none was named */
+    const struct formula *expression; /* the only op, or NULL */
+    unsigned dtypes;                  /* a bit for each named dtype; 0 if none was named */
     struct words parameters[PARAMETER_COUNT];
     struct words patterns, impl_names;
     const char **plugins;
@@ -52,10 +52,10 @@ struct selection {
 };
 
 bool selection_parse(struct selection *selection, const struct selectors *selectors,
-                     const struct op *expression);
+                     const struct formula *expression);
 void selection_free(struct selection *selection);
 
-bool selection_has_dtype(const struct selection *selection, const struct op *op,
+bool selection_has_dtype(const struct selection *selection, const struct formula *op,
                          const struct dtype *dtype);
 
 /* Whether a parameter of cases, such as --size, was given. */

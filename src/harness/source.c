@@ -9,7 +9,7 @@
 #include "harness/operands.h"
 
 /* The operand that "name=..." names, or -1. Steps `text` past the name. */
-static int take_name(const struct op *op, const char **text) {
+static int take_name(const struct formula *op, const char **text) {
     size_t length = strcspn(*text, "=");
     for (int i = 0; i < op->inputs && (*text)[length]; i++)
         if (strlen(op->input_names[i]) == length &&
@@ -20,14 +20,14 @@ static int take_name(const struct op *op, const char **text) {
     return -1;
 }
 
-static char *input_names(const struct op *op) {
+static char *input_names(const struct formula *op) {
     char *names = NULL;
     for (int i = 0; i < op->inputs; i++)
         append_text(&names, "%s%s", i ? ", " : "", op->input_names[i]);
     return names;
 }
 
-static bool open_source(const struct op *op, struct source *source, const char *text) {
+static bool open_source(const struct formula *op, struct source *source, const char *text) {
     double number;
     if (strcasecmp(text, "none") == 0)
         return true;
@@ -42,7 +42,7 @@ static bool open_source(const struct op *op, struct source *source, const char *
     return strchr(text, '=') && FAIL("%s (the inputs' names are %s)", last_failure(), names);
 }
 
-bool sources_open(const struct op *op, const char *const *inputs, struct source *sources) {
+bool sources_open(const struct formula *op, const char *const *inputs, struct source *sources) {
     bool taken[MAX_INPUTS] = {false};
     for (int next = 0; *inputs; inputs++) {
         const char *text = *inputs;

@@ -1,8 +1,8 @@
 /* One --input: a .npy file, a number, or nothing. */
 #pragma once
 
-#include "core/ops.h"
 #include "harness/npy.h"
+#include "reference/formula.h"
 
 struct source {
     const char *text; /* NULL for "none", and where nothing was given */
@@ -11,7 +11,7 @@ struct source {
 };
 
 /* Gives each input to the operand that it names, or else the next one, and reads the headers. */
-bool sources_open(const struct op *op, const char *const *inputs, struct source *sources);
+bool sources_open(const struct formula *op, const char *const *inputs, struct source *sources);
 void sources_close(struct source *sources);
 
 static inline bool source_is_array(const struct source *source) {

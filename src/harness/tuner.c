@@ -157,7 +157,7 @@ static void record_times(const struct tuning *tuning, double bytes, struct resul
 /* Past a few times the last cache, a longer array only makes each sample slower. */
 static struct test_case shortened(struct test_case c) {
     double share = 4 * (double)streaming_threshold() / operands_footprint(&c);
-    if (share < 0.75 && !(c.given && c.op == OP(repeat)))
+    if (share < 0.75 && !(c.given && c.op == FORMULA(repeat)))
         c.n = (int64_t)ceil(share * (double)c.n);
     return c;
 }

@@ -104,9 +104,9 @@ static void repeat(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, v
         repeat_chunks(args, dims, steps[1], chunk);
 }
 
-kbench_kernel *reference_kernel(const struct op *op, const struct dtype *dtype) {
-#define KERNEL_ENTRY(op, kind, dtype) [OP_##op][DTYPE_##dtype] = op##_##dtype,
+kbench_kernel *reference_kernel(const struct formula *op, const struct dtype *dtype) {
+#define KERNEL_ENTRY(op, kind, dtype) [FORMULA_##op][DTYPE_##dtype] = op##_##dtype,
 #define OP_ENTRIES(op, kind, set, aliases) KBENCH_##set(KERNEL_ENTRY, op, kind)
-    static kbench_kernel *const kernels[OP_COUNT][DTYPE_COUNT] = {KBENCH_OPS(OP_ENTRIES)};
-    return op->kind == KIND_REPEAT ? repeat : kernels[op - ops][dtype->id];
+    static kbench_kernel *const kernels[FORMULA_COUNT][DTYPE_COUNT] = {KBENCH_OPS(OP_ENTRIES)};
+    return op->kind == KIND_REPEAT ? repeat : kernels[op - formulas][dtype->id];
 }

@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct golden_file *file = &goldens.files[OP_sqrt];
     if (golden_parse(text, file)) {
         struct results results = {0};
-        golden_audit(&goldens, OP(sqrt), &results);
+        golden_audit(&goldens, FORMULA(sqrt), &results);
         EXPECT(results.count || !file->damaged_lines);
         results_free(&results);
         if (!file->damaged_lines)

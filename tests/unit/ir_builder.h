@@ -7,7 +7,7 @@ enum { ARG_A, ARG_B, ARG_OUT, ARG_COUNT };
 
 static inline struct program new_program(const struct dtype *dtype) {
     return (struct program){
-        .op = OP(add), .dtype = dtype, .steps = {dtype->size, dtype->size, dtype->size}};
+        .op = FORMULA(add), .dtype = dtype, .steps = {dtype->size, dtype->size, dtype->size}};
 }
 
 static inline struct ir_index at(int64_t offset) {
@@ -42,11 +42,12 @@ static inline void store(struct program *p, int arg, struct ir_index index, int 
     ir_append(p, (struct instruction){IR_STORE, .operands = {value}, .arg = arg, .index = index});
 }
 
-static inline int call(struct program *p, const struct op *op, int a, int b) {
+static inline int call(struct program *p, const struct formula *op, int a, int b) {
     return ir_append(p, (struct instruction){IR_CALL, IR_VALUE, .op = op, .operands = {a, b}});
 }
 
-static inline int accumulator(struct program *p, const struct op *op, uint64_t identity, int from) {
+static inline int accumulator(struct program *p, const struct formula *op, uint64_t identity,
+                              int from) {
     return ir_append(p, (struct instruction){IR_ACCUMULATOR, IR_VALUE, .op = op, .operands = {from},
                                              .bits = identity});
 }

@@ -46,7 +46,8 @@ static struct test_case random_case(uint64_t *seed) {
         {"inplace", "b"},    {"data", "special"}, {"data", "zeros"}, {"seed", "99"},
         {"count", "sparse"}, {"count", "2..5"},   {"count", "0"},    {"chunk", "3"},
         {"outer", "4"},      {"n", "0..9"}};
-    const struct op *op = random_below(seed, 4) ? &ops[random_below(seed, OP_COUNT)] : OP(repeat);
+    const struct formula *op =
+        random_below(seed, 4) ? &formulas[random_below(seed, FORMULA_COUNT)] : FORMULA(repeat);
     struct test_case c =
         case_default(op, &dtypes[random_below(seed, DTYPE_COUNT)], (int64_t)random_below(seed, 99));
     for (int i = 0; i < 6; i++) {

@@ -23,10 +23,10 @@ static void write_term(char **text, uint64_t *seed, const struct dtype *dtype, i
         append_text(text, "%s", leaves[random_below(seed, 8) + (unusual ? 8 : 0)]);
         return;
     }
-    const struct op *op = OP(repeat);
-    while (op == OP(repeat) || op->reduction || !op_has_dtype(op, dtype) ||
+    const struct formula *op = FORMULA(repeat);
+    while (op == FORMULA(repeat) || op->reduction || !formula_has_dtype(op, dtype) ||
            (op->kind == KIND_UNARY && random_below(seed, 2)))
-        op = &ops[random_below(seed, OP_COUNT)];
+        op = &formulas[random_below(seed, FORMULA_COUNT)];
     for (int k = 0; k < op->inputs; k++) {
         bool fill = k > 0 && op->kind == KIND_NAN_TO_NUM;
         if (fill && random_below(seed, 4))
@@ -47,7 +47,7 @@ static struct expression *random_expression(uint64_t *seed, const struct dtype *
         write_term(&text, seed, dtype, 2 + (int)random_below(seed, 3));
         append_text(&text, ")");
         struct expression *expression = expression_parse(text);
-        if (expression && op_has_dtype(&expression->op, dtype))
+        if (expression && formula_has_dtype(&expression->op, dtype))
             return expression;
         free(expression);
     }
@@ -84,7 +84,7 @@ static void check_expression(struct test_case tuned, kbench_kernel *kernel, uint
         struct test_case c = tuned;
         if (trial % 3 == 0)
             shuffle_steps(&c, seed);
-        c.n = op_needs_elements(c.op) + (int64_t)random_below(seed, trial < 40 ? 70 : 9000);
+        c.n = formula_needs_elements(c.op) + (int64_t)random_below(seed, trial < 40 ? 70 : 9000);
         c.data = kinds[trial % 4];
         c.seed = (uint64_t)trial;
         int offset = (int)random_below(seed, 64);
@@ -170,14 +170,14 @@ TEST(repeats_match_the_reference_on_their_own_shape_and_others) {
     struct recipe recipes[KERNELS];
     struct compiled kernels[KERNELS];
     for (int i = 0; i < KERNELS; i++) {
-        cases[i] = case_default(OP(repeat), DTYPE(u8), 0);
+        cases[i] = case_default(FORMULA(repeat), DTYPE(u8), 0);
         cases[i].chunk = i < COUNT ? 2 : 6;
         cases[i].counts = counts[i % COUNT];
         cases[i].outer = 1 + i % 3;
         recipes[i] = recipe_for(&cases[i], (struct contract){0});
     }
     assert_succeeds(compile_recipes(recipes, KERNELS, variant_dispatched(), kernels));
-    struct kernel reference = {.call = reference_kernel(OP(repeat), DTYPE(u8))};
+    struct kernel reference = {.call = reference_kernel(FORMULA(repeat), DTYPE(u8))};
     for (int i = 0; i < KERNELS * KERNELS; i++)
         for (struct test_case c = cases[i % KERNELS]; c.n < 3000; c.n += 1 + c.n / 4)
             assert_agree(&c, reference, kernels[i / KERNELS].call);

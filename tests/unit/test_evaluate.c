@@ -59,9 +59,9 @@ static void assert_same_as_reference(const struct test_case *c) {
 TEST(every_op_alone_is_its_reference_across_blocks) {
     const int64_t lengths[] = {0, 1, 1024, 1025, 5003};
     const enum data_kind kinds[] = {DATA_ORDINARY, DATA_SPECIAL, DATA_ZEROS};
-    for (const struct op *op = OP(repeat) + 1; op < ops + OP_COUNT; op++)
+    for (const struct formula *op = FORMULA(repeat) + 1; op < ops + FORMULA_COUNT; op++)
         for (const struct dtype *dtype = DTYPE(f16); dtype <= DTYPE(u64); dtype++)
-            for (size_t i = 0; i < 15 && op_has_dtype(op, dtype); i++) {
+            for (size_t i = 0; i < 15 && formula_has_dtype(op, dtype); i++) {
                 struct test_case c = case_default(op, dtype, lengths[i % 5]);
                 c.data = kinds[i / 5];
                 c.steps[0] *= i % 2 ? -3 : 1;

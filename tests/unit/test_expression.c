@@ -46,8 +46,8 @@ TEST(integers_refuse_what_would_leave_the_dtype) {
                               {"nan_to_num(x)", "nan_to_num has no u8"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO_FREE struct expression *expression = expression_parse(cases[i][0]);
-        assert_true(op_has_dtype(&expression->op, DTYPE(f32)));
-        assert_false(op_has_dtype(&expression->op, DTYPE(u8)));
+        assert_true(formula_has_dtype(&expression->op, DTYPE(f32)));
+        assert_false(formula_has_dtype(&expression->op, DTYPE(u8)));
         assert_fails_with(expression_check_dtype(expression, DTYPE(u8)), cases[i][1]);
         assert_fails_with(expression_check_dtype(expression, DTYPE(c64)), "not c64");
     }

@@ -8,7 +8,7 @@
 enum { LENGTH = 261 };
 
 struct answer {
-    const struct op *op;
+    const struct formula *op;
     const struct dtype *dtype;
     uint64_t inputs[4];
     uint64_t expected;
@@ -16,7 +16,7 @@ struct answer {
 };
 
 #define ANSWER(op, dtype, expected, ...)                                                           \
-    { OP(op), DTYPE(dtype), {__VA_ARGS__}, expected, false }
+    { FORMULA(op), DTYPE(dtype), {__VA_ARGS__}, expected, false }
 
 static const struct answer answers[] = {
     ANSWER(sqrt, f32, 0x3fb504f3, 0x40000000),
@@ -54,7 +54,7 @@ static const struct answer answers[] = {
     ANSWER(clip, f32, 0x40000000, 0, 0x40800000, 0x40000000),
     ANSWER(clip, i32, 2, 0, 4, 2),
     ANSWER(clip, f32, 0x80000000, 0x80000000, 0, 0x3f800000),
-    {OP(clip), DTYPE(f32), {0x80000000, 0, 0x3f800000}, 0, .array_bounds = true},
+    {FORMULA(clip), DTYPE(f32), {0x80000000, 0, 0x3f800000}, 0, .array_bounds = true},
     ANSWER(abs, i32, 0x80000000, 0x80000000),
 };
 
@@ -88,7 +88,7 @@ TEST(elementwise_answers) {
 }
 
 static void check_sum(const struct dtype *dtype, void *values, int64_t n, uint64_t expected) {
-    struct test_case c = case_default(OP(sum), dtype, n);
+    struct test_case c = case_default(FORMULA(sum), dtype, n);
     for (size_t i = 0; i < impls.count; i++) {
         uint64_t sum = 0;
         call(impls.items[i], &c, (char *[]){values, (char *)&sum});

@@ -47,7 +47,7 @@ TEST(a_small_repeat_becomes_straight_line_code) {
 
 static void assert_repeats(struct program program, struct operands *operands, int unroll) {
     struct view out = operands_output(operands);
-    operands_call(operands, (struct kernel){.call = reference_kernel(OP(repeat), DTYPE(u8))});
+    operands_call(operands, (struct kernel){.call = reference_kernel(FORMULA(repeat), DTYPE(u8))});
     struct hash expected = view_hash(out);
     memset(out.at, 0, (size_t)out.length);
     assert_succeeds(run_passes(&program, unroll, IN_TURN));
@@ -64,7 +64,7 @@ TEST(repeat_matches_the_reference_however_it_is_specialised) {
     const int64_t counts[] = {NOT_FIXED, 0, 1, 3, 17, 64, 65};
     for (int64_t chunk = 1; chunk <= 24; chunk++)
         for (size_t i = 0; i < COUNT_OF(counts); i++) {
-            struct test_case c = case_default(OP(repeat), DTYPE(u8), 1000 * chunk);
+            struct test_case c = case_default(FORMULA(repeat), DTYPE(u8), 1000 * chunk);
             c.outer = 5;
             c.chunk = chunk;
             c.counts = i ? (struct counts){COUNTS_SHARED, counts[i], counts[i]}

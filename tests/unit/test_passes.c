@@ -36,7 +36,7 @@ static int count_of(const struct program *p, enum ir_code code) {
 enum { FOLD_LOOP = 3, RUN_TIME = -1 };
 
 /* out[0] = start op arg[0] op arg[1] ... */
-static struct program fold(const struct op *op, uint64_t start, int arg, int64_t length) {
+static struct program fold(const struct formula *op, uint64_t start, int arg, int64_t length) {
     struct program p = new_program(DTYPE(i32));
     struct ir_index n = dim(&p, 0);
     int total = accumulator(&p, op, 0, constant(&p, start));
@@ -48,7 +48,7 @@ static struct program fold(const struct op *op, uint64_t start, int arg, int64_t
 
 TEST(loops_of_one_or_none_go_with_their_ranges) {
     for (int length = 0; length < 3; length++) {
-        struct program p = fold(OP(add), 10, ARG_A, length);
+        struct program p = fold(FORMULA(add), 10, ARG_A, length);
         remove_unit_loops(&p);
         assert_int_equal(count_of(&p, IR_LOOP), length == 2);
         assert_true(length != 1 || ir_is_constant(p.items[FOLD_LOOP].index));
@@ -60,7 +60,7 @@ TEST(loops_of_one_or_none_go_with_their_ranges) {
 TEST(constant_loops_expand_up_to_the_factor) {
     const int cases[][3] = {{8, 8, 0}, {9, 8, 1}, {64, 100, 0}, {65, 100, 1}, {RUN_TIME, 64, 1}};
     for (int i = 0; i < 5; i++) {
-        struct program p = fold(OP(add), 10, ARG_B, cases[i][0]);
+        struct program p = fold(FORMULA(add), 10, ARG_B, cases[i][0]);
         expand_constant_loops(&p, cases[i][1]);
         assert_int_equal(count_of(&p, IR_LOOP), cases[i][2]);
         assert_int_equal(result(&p, 5), 10 + (cases[i][0] < 0 ? 5 : cases[i][0]));
@@ -70,7 +70,7 @@ TEST(constant_loops_expand_up_to_the_factor) {
 
 static struct program nest_in_registers(int depth, int64_t length) {
     struct program p = new_program(DTYPE(i32));
-    int total = accumulator(&p, OP(add), 0, 0), one = constant(&p, 1);
+    int total = accumulator(&p, FORMULA(add), 0, 0), one = constant(&p, 1);
     for (int i = 0; i < depth; i++)
         loop(&p, at(length));
     update(&p, total, one);
@@ -106,7 +106,7 @@ TEST(inner_loops_expand_first_until_the_budget_is_spent) {
 TEST(the_start_counts_once_at_every_length) {
     for (int factor = 2; factor <= 16; factor *= 2)
         for (enum accumulation way = IN_TURN; way <= INDEPENDENT; way++) {
-            struct program p = fold(OP(add), 10, ARG_B, RUN_TIME);
+            struct program p = fold(FORMULA(add), 10, ARG_B, RUN_TIME);
             unroll_loop(&p, FOLD_LOOP, factor, way);
             assert_null(p.notes);
             assert_int_equal(count_of(&p, IR_LOAD), factor + 1);
@@ -121,7 +121,7 @@ TEST(the_start_counts_once_at_every_length) {
 
 TEST(a_constant_length_has_a_remainder_only_if_it_needs_one) {
     for (int length = 8; length < 12; length++) {
-        struct program p = fold(OP(add), 0, ARG_A, length);
+        struct program p = fold(FORMULA(add), 0, ARG_A, length);
         unroll_loop(&p, FOLD_LOOP, 4, GROUPED);
         assert_int_equal(count_of(&p, IR_LOOP), length == 8 ? 1 : 2);
         assert_int_equal(result(&p, 0), length * (length + 1) / 2);
@@ -130,7 +130,7 @@ TEST(a_constant_length_has_a_remainder_only_if_it_needs_one) {
 }
 
 TEST(an_op_that_is_not_associative_keeps_its_order) {
-    struct program p = fold(OP(subtract), 100, ARG_A, RUN_TIME);
+    struct program p = fold(FORMULA(subtract), 100, ARG_A, RUN_TIME);
     unroll_loop(&p, FOLD_LOOP, 4, INDEPENDENT);
     assert_non_null(strstr(p.notes, "declined to regroup subtract"));
     assert_int_equal(result(&p, 9), 55);
@@ -139,11 +139,11 @@ TEST(an_op_that_is_not_associative_keeps_its_order) {
 
 TEST(floats_regroup_only_where_the_bits_stay_or_order_is_relaxed) {
     struct program p = new_program(DTYPE(f32));
-    assert_int_equal(freest_accumulation(&p, OP(sum)), IN_TURN);
-    assert_int_equal(freest_accumulation(&p, OP(max)), GROUPED);
+    assert_int_equal(freest_accumulation(&p, FORMULA(sum)), IN_TURN);
+    assert_int_equal(freest_accumulation(&p, FORMULA(max)), GROUPED);
     p.any_order = true;
-    assert_int_equal(freest_accumulation(&p, OP(sum)), INDEPENDENT);
-    assert_int_equal(freest_accumulation(&p, OP(multiply)), IN_TURN);
+    assert_int_equal(freest_accumulation(&p, FORMULA(sum)), INDEPENDENT);
+    assert_int_equal(freest_accumulation(&p, FORMULA(multiply)), IN_TURN);
 }
 
 TEST(an_empty_body_survives_every_pass) {
@@ -161,7 +161,7 @@ TEST(an_empty_body_survives_every_pass) {
 TEST(a_load_sees_the_store_before_it) {
     struct program p = new_program(DTYPE(i32));
     int i = loop(&p, dim(&p, 0));
-    int sum = call(&p, OP(add), load(&p, ARG_A, plus(i, 0)), load(&p, ARG_A, plus(i, 1)));
+    int sum = call(&p, FORMULA(add), load(&p, ARG_A, plus(i, 0)), load(&p, ARG_A, plus(i, 1)));
     store(&p, ARG_A, plus(i, 1), sum);
     end(&p);
     store(&p, ARG_OUT, at(0), load(&p, ARG_A, at(9)));
@@ -174,9 +174,10 @@ TEST(independent_copies_take_each_step_together) {
     struct program p = new_program(DTYPE(i32));
     p.independent = true;
     int i = loop(&p, dim(&p, 0));
-    store(&p, ARG_A, plus(i, 0), call(&p, OP(square), load(&p, ARG_A, plus(i, 0)), 0));
+    store(&p, ARG_A, plus(i, 0), call(&p, FORMULA(square), load(&p, ARG_A, plus(i, 0)), 0));
     end(&p);
-    store(&p, ARG_OUT, at(0), call(&p, OP(add), load(&p, ARG_A, at(6)), load(&p, ARG_A, at(8))));
+    store(&p, ARG_OUT, at(0),
+          call(&p, FORMULA(add), load(&p, ARG_A, at(6)), load(&p, ARG_A, at(8))));
     assert_succeeds(run_passes(&p, 8, IN_TURN));
     const enum ir_code steps[] = {IR_LOAD, IR_CALL, IR_STORE};
     for (int k = 0; k < 24; k++)
@@ -205,7 +206,8 @@ static struct ir_index random_index(uint64_t *seed, const struct live *live) {
 
 static void add_accumulator(struct program *p, uint64_t *seed, struct live *live, int from) {
     bool real = is_float(p->dtype);
-    const struct op *choices[] = {OP(add), OP(subtract), OP(maximum), OP(multiply)};
+    const struct formula *choices[] = {FORMULA(add), FORMULA(subtract), FORMULA(maximum),
+                                       FORMULA(multiply)};
     const uint64_t identities[] = {real ? 0x80000000 : 0, 0, real ? 0xff800000 : 0x80000000,
                                    real ? 0x3f800000 : 1};
     uint64_t which = random_below(seed, 4);
@@ -221,7 +223,8 @@ static void write_block(struct program *p, uint64_t *seed, struct live live) {
             live.values[live.value_count++] = load(p, arg, random_index(seed, &live));
         } else if (kind == 1) {
             int b = any_of(seed, live.values, live.value_count);
-            live.values[live.value_count++] = call(p, arg ? OP(subtract) : OP(minimum), a, b);
+            live.values[live.value_count++] =
+                call(p, arg ? FORMULA(subtract) : FORMULA(minimum), a, b);
         } else if (kind == 2) {
             store(p, arg, random_index(seed, &live), a);
         } else if (kind == 3) {

@@ -40,7 +40,7 @@ TEST(calls_outside_the_kernel_contract_are_refused) {
 /* A replay command must mean the same in every release. */
 TEST(patterns_never_change) {
     struct hasher *hasher = hasher_start();
-    const struct op *some[] = {OP(add), OP(clip), OP(max)};
+    const struct formula *some[] = {FORMULA(add), FORMULA(clip), FORMULA(max)};
     for (int pattern = 0; pattern < PATTERN_BITS + 8; pattern++)
         for (int id = DTYPE_f16; id <= DTYPE_u64; id++)
             for (int i = 0; i < 3; i++) {

@@ -6,9 +6,9 @@ enum { LENGTH, TOTAL, LOOP, LOAD, CALL, UPDATE, END, STORE };
 static struct program sum_of_squares(void) {
     struct program p = new_program(DTYPE(i32));
     struct ir_index n = dim(&p, 0);
-    int total = accumulator(&p, OP(add), 0, 0);
+    int total = accumulator(&p, FORMULA(add), 0, 0);
     int x = load(&p, ARG_A, ir_register(loop(&p, n)));
-    update(&p, total, call(&p, OP(multiply), x, x));
+    update(&p, total, call(&p, FORMULA(multiply), x, x));
     end(&p);
     store(&p, ARG_OUT, at(0), total);
     assert_succeeds(ir_validate(&p));
@@ -35,12 +35,12 @@ TEST(registers_must_be_fresh_and_in_scope) {
 
 TEST(ops_and_types_must_agree) {
     assert_caught(it[CALL].operands[1] = it[LENGTH].result, "wrong type");
-    assert_caught(it[CALL].op = OP(abs), "takes 1 operands");
-    assert_caught(it[CALL].op = OP(divide), "no i32 kernel");
-    assert_caught(it[CALL].op = OP(sum), "another type");
+    assert_caught(it[CALL].op = FORMULA(abs), "takes 1 operands");
+    assert_caught(it[CALL].op = FORMULA(divide), "no i32 kernel");
+    assert_caught(it[CALL].op = FORMULA(sum), "another type");
     assert_caught(it[CALL].op = NULL, "needs an op");
-    assert_caught(it[TOTAL].op = OP(abs), "two operands");
-    assert_caught(it[UPDATE].op = OP(subtract), "not an accumulator of this op");
+    assert_caught(it[TOTAL].op = FORMULA(abs), "two operands");
+    assert_caught(it[UPDATE].op = FORMULA(subtract), "not an accumulator of this op");
     assert_caught(it[UPDATE].operands[0] = it[LOAD].result, "not an accumulator");
     assert_caught(it[LOAD].arg = ARG_COUNT, "no arg 3");
 }

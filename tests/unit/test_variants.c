@@ -85,16 +85,17 @@ static void set_default_fills(char **args, const struct dtype *part) {
     store_bits(args[3], part->size, sign_bit(part) | (infinity_bits(part) - 1));
 }
 
-static void check_call(const struct variant *variant, kbench_kernel *kernel, const struct op *op,
-                       const struct dtype *dtype) {
+static void check_call(const struct variant *variant, kbench_kernel *kernel,
+                       const struct formula *op, const struct dtype *dtype) {
     const ptrdiff_t longest[] = {10, 140, 140, 700, op->reduction ? 9000 : 12000 / dtype->size};
-    ptrdiff_t n = below(longest[below(5)]) + op_needs_elements(op), steps[OPERANDS] = {0}, span = 0;
+    ptrdiff_t n = below(longest[below(5)]) + formula_needs_elements(op), steps[OPERANDS] = {0},
+              span = 0;
     ptrdiff_t rarity = (ptrdiff_t)1 << below(16);
     bool dense = below(2);
     char *args[OPERANDS], *lowest = NULL;
     memcpy(args, arenas, sizeof args);
     for (int k = 0; k <= op->inputs; k++) {
-        const struct dtype *type = operand_dtype(op, dtype, k);
+        const struct dtype *type = formula_operand_dtype(op, dtype, k);
         bool output = k == op->inputs;
         bool scalar = output ? op->reduction != NULL : below(op->inputs > 1 ? 3 : 20) == 0;
         scalar |= op->kind == KIND_NAN_TO_NUM && k > 0 && !output;
@@ -136,8 +137,8 @@ static void check_repeat(const struct variant *variant) {
     assert_int_equal(kbench_repeat_size(outer, n, chunk, counts, counted, &dims[3], &bytes), 0);
     char *args[] = {place(0, outer * n * chunk), (char *)counts, place(2, bytes)};
     fill_randomly(args[0], outer * n * chunk);
-    if (!agree(variant_kernel(variant, "repeat"), reference_kernel(OP(repeat), DTYPE(u8)), args,
-               dims, steps, args[2], bytes))
+    if (!agree(variant_kernel(variant, "repeat"), reference_kernel(FORMULA(repeat), DTYPE(u8)),
+               args, dims, steps, args[2], bytes))
         fail_msg("%s repeat: %td x %td x %td, total %td, count step %td", variant->name, outer, n,
                  chunk, dims[3], steps[1]);
     struct ceiling_job job = {CEILING_REPEAT, 2, (int)chunk, below(2)};
@@ -147,9 +148,9 @@ static void check_repeat(const struct variant *variant) {
 static void check_variant(const struct variant *variant) {
     for (int round = 0; round < 3000; round++)
         check_repeat(variant);
-    for (const struct op *op = OP(repeat) + 1; op < ops + OP_COUNT; op++) {
+    for (const struct formula *op = FORMULA(repeat) + 1; op < ops + FORMULA_COUNT; op++) {
         for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++) {
-            if (!op_has_dtype(op, dtype))
+            if (!formula_has_dtype(op, dtype))
                 continue;
             char *name = kernel_name(op, dtype);
             kbench_kernel *kernel = variant_kernel(variant, name);

@@ -62,7 +62,7 @@ static void try_rivals(struct sweep *sweep, const struct spot *spot) {
             int rival = i < 2 || i >= 6 ? i ^ 1 : 2 + (i - 1 + (int)sweep_random(sweep, 3)) % 4;
             if (i < 2)
                 probe.pattern =
-                    probe.op->reduction == OP(max) ? PATTERN_NEGATIVE : PATTERN_POSITIVE;
+                    probe.op->reduction == FORMULA(max) ? PATTERN_NEGATIVE : PATTERN_POSITIVE;
             probe_plant(&probe, 0, sweep_random(sweep, probe.n), 1, specials->values[rival]);
             probe_plant(&probe, 0, spot->at, 1, specials->values[i]);
             sweep_try(sweep, &probe);

@@ -44,7 +44,7 @@ void check_lengths(struct sweep *sweep) {
             sweep_flavour(sweep, probe, 2 - (int)(probe.n % 2));
     }
     for (; probe.n <= LONGEST_SWEPT; probe.n++)
-        if (sweep_affords(sweep, probe.n, probe.op->reduction == OP(sum) ? 16 : 2))
+        if (sweep_affords(sweep, probe.n, probe.op->reduction == FORMULA(sum) ? 16 : 2))
             sweep_layout(sweep, probe.n / 64 % 2 ? probe : at_end(probe));
 }
 

@@ -182,12 +182,12 @@ static struct probe one_period(const struct sweep *sweep) {
     struct probe probe = probe_plain(sweep->plain.op, sweep->plain.dtype, NULL);
     probe.n = PATTERN_PERIOD;
     probe.seed = sweep->plain.seed;
-    probe.pattern = probe.op->reduction == OP(sum) ? PATTERN_SIMPLE : sweep->plain.pattern;
+    probe.pattern = probe.op->reduction == FORMULA(sum) ? PATTERN_SIMPLE : sweep->plain.pattern;
     return probe;
 }
 
 int long_slices(const struct sweep *sweep) {
-    const struct op *op = sweep->plain.op;
+    const struct formula *op = sweep->plain.op;
     return merits_large_sizes(sweep) && !(op->kind == KIND_EXPRESSION && op->reduction);
 }
 

@@ -29,7 +29,7 @@ static void try_extremes(struct sweep *sweep, struct probe probe) {
 static void try_rare_elements(struct sweep *sweep, struct probe probe) {
     const struct specials *specials = specials_of(probe.dtype);
     int64_t kind = sweep_random(sweep, 3);
-    probe.pattern = probe.op->reduction == OP(max) ? PATTERN_NEGATIVE : PATTERN_POSITIVE;
+    probe.pattern = probe.op->reduction == FORMULA(max) ? PATTERN_NEGATIVE : PATTERN_POSITIVE;
     for (int i = 0; i < 2; i++) {
         int64_t which = kind ? 2 + sweep_random(sweep, 6) : sweep_random(sweep, 2);
         probe_plant(&probe, 0, sweep_random(sweep, probe.n), 1, specials->values[which]);
@@ -57,9 +57,9 @@ static void try_block_edges(struct sweep *sweep, struct probe base, int64_t cost
 
 static void try_long_reduction(struct sweep *sweep, struct probe probe, int64_t cost) {
     bool overflows_16_bits = probe.n >> 17 == 1; /* in each of many lanes */
-    if (probe.op->reduction != OP(sum) && sweep_affords(sweep, 4 * cost, 4))
+    if (probe.op->reduction != FORMULA(sum) && sweep_affords(sweep, 4 * cost, 4))
         try_block_edges(sweep, probe, cost);
-    if (probe.op->reduction == OP(sum) && (sweep_affords(sweep, cost, 8) || overflows_16_bits))
+    if (probe.op->reduction == FORMULA(sum) && (sweep_affords(sweep, cost, 8) || overflows_16_bits))
         try_extremes(sweep, probe);
     for (int i = 0; i < 6 && is_float(probe.dtype); i++)
         if (sweep_affords(sweep, cost, 4))
@@ -147,7 +147,7 @@ static void try_large(struct sweep *sweep, int64_t n, int twists) {
         }
         sweep_flavour(sweep, twisted, (i + 1) % 2);
     }
-    if (probe.op->reduction == OP(sum) && twists > 2)
+    if (probe.op->reduction == FORMULA(sum) && twists > 2)
         try_extremes(sweep, probe);
 }
 

@@ -117,7 +117,7 @@ static struct probe counterpart(struct probe probe) {
     probe.counts[1] += probe.counts[2] > 0;
     probe.counts[2] += probe.counts[2] > 0;
     if (probe.op->reduction) /* so that its result differs */
-        probe.pattern = probe.op->reduction == OP(max) ? PATTERN_NEGATIVE : PATTERN_POSITIVE;
+        probe.pattern = probe.op->reduction == FORMULA(max) ? PATTERN_NEGATIVE : PATTERN_POSITIVE;
     return probe;
 }
 

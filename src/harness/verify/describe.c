@@ -92,8 +92,9 @@ static const char *symptom_class(const struct diagnosis *diagnosis) {
     }
 }
 
-static char *symptom(const struct op *op, const struct finding *finding) {
-    const char *operand = finding->operand < 0 ? "arrays" : operand_name(op, finding->operand);
+static char *symptom(const struct formula *op, const struct finding *finding) {
+    const char *operand =
+        finding->operand < 0 ? "arrays" : formula_operand_name(op, finding->operand);
     const char *verb = finding->fault == FAULT_STRAY_READ ? "reads" : "writes";
     switch (finding->fault) {
     case FAULT_VALUE:
@@ -135,7 +136,7 @@ static void add_value(char **text, const char *name, const struct dtype *part, u
         append_text(text, " (signalling)");
 }
 
-static void add_position(char **text, const struct op *op, const struct dtype *dtype,
+static void add_position(char **text, const struct formula *op, const struct dtype *dtype,
                          const struct finding *finding) {
     int64_t index = finding->index / dtype_parts(dtype), lanes = 16 / dtype->size;
     append_text(text, "\nWrong at index %" PRId64, index);
@@ -151,15 +152,15 @@ static void add_position(char **text, const struct op *op, const struct dtype *d
     append_text(text, ":");
 }
 
-static void add_wrong_value(char **text, const struct op *op, const struct dtype *dtype,
+static void add_wrong_value(char **text, const struct formula *op, const struct dtype *dtype,
                             const struct finding *finding) {
-    const struct dtype *out = operand_dtype(op, dtype, op->inputs)->part;
+    const struct dtype *out = formula_operand_dtype(op, dtype, op->inputs)->part;
     if (op->reduction)
         append_text(text, "\nThe result, at index 0:");
     else
         add_position(text, op, dtype, finding);
-    for (int operand = 0; operand < op->inputs && op_is_elementwise(op); operand++)
-        add_value(text, operand_name(op, operand), dtype->part, finding->inputs[operand]);
+    for (int operand = 0; operand < op->inputs && formula_is_elementwise(op); operand++)
+        add_value(text, formula_operand_name(op, operand), dtype->part, finding->inputs[operand]);
     add_value(text, "expected", out, finding->expected);
     add_value(text, "actual", out, finding->actual);
     if (finding->fault == FAULT_UNWRITTEN)
@@ -169,7 +170,7 @@ static void add_wrong_value(char **text, const struct op *op, const struct dtype
                     ulps_between(out, finding->expected, finding->actual));
 }
 
-static void add_evidence(char **text, const struct op *op, const struct dtype *dtype,
+static void add_evidence(char **text, const struct formula *op, const struct dtype *dtype,
                          const struct finding *finding, int64_t reach) {
     const struct ending *ending = &finding->ending;
     bool stray = finding->fault == FAULT_STRAY_READ || finding->fault == FAULT_STRAY_WRITE;
@@ -178,7 +179,7 @@ static void add_evidence(char **text, const struct op *op, const struct dtype *d
     else if (stray && reach)
         append_text(text, "\nThe access reaches %" PRId64 " byte%s %s of %s.", labs(reach),
                     labs(reach) == 1 ? "" : "s", reach < 0 ? "before the start" : "past the end",
-                    operand_name(op, finding->operand));
+                    formula_operand_name(op, finding->operand));
     else if (finding->fault == FAULT_CONTROL)
         append_text(text, "\nThe " FP_CONTROL_NAME " went from %#" PRIx64 " to %#" PRIx64 ".",
                     finding->expected, finding->actual);
@@ -201,7 +202,7 @@ static void add_advice(char **text, struct contract advice) {
                     words);
 }
 
-char *describe_finding(const struct op *op, const struct dtype *dtype,
+char *describe_finding(const struct formula *op, const struct dtype *dtype,
                        const struct finding *finding) {
     char *text = symptom(op, finding);
     add_evidence(&text, op, dtype, finding, finding->distance);
@@ -211,7 +212,7 @@ char *describe_finding(const struct op *op, const struct dtype *dtype,
 }
 
 static void add_operand_layout(char **text, const struct probe *probe, int operand) {
-    const char *name = operand_name(probe->op, operand);
+    const char *name = formula_operand_name(probe->op, operand);
     int64_t step = probe->steps[operand], gap = probe->gaps[operand];
     if (step != probe_plain(probe->op, probe->dtype, NULL).steps[operand])
         append_text(text,
@@ -226,7 +227,7 @@ static void add_operand_layout(char **text, const struct probe *probe, int opera
         append_text(text, probe->beside == operand ? "; out touches %s" : "; out is %s", name);
     if (probe_leader(probe, operand) != operand)
         append_text(text, "; %s is %s", name,
-                    operand_name(probe->op, probe_leader(probe, operand)));
+                    formula_operand_name(probe->op, probe_leader(probe, operand)));
 }
 
 static void add_call(char **text, const struct diagnosis *diagnosis) {
@@ -252,11 +253,12 @@ static void add_inputs(char **text, const struct diagnosis *diagnosis) {
     const struct probe *probe = &diagnosis->probe;
     bool repeat = probe->op->kind == KIND_REPEAT;
     for (int operand = repeat; operand < probe->op->inputs; operand++) {
-        const struct dtype *dtype = operand_dtype(probe->op, probe->dtype, operand);
+        const struct dtype *dtype = formula_operand_dtype(probe->op, probe->dtype, operand);
         bool scalar = repeat ? probe->counts[0] == COUNTS_SHARED : !probe->steps[operand];
         int64_t count = (scalar ? 1 : probe->n) * dtype_parts(dtype);
         for (int i = 0; i < count && i < SHOWN_VALUES; i++) {
-            AUTO_FREE char *name = format_text("%s[%d]", operand_name(probe->op, operand), i);
+            AUTO_FREE char *name =
+                format_text("%s[%d]", formula_operand_name(probe->op, operand), i);
             add_value(text, name, dtype->part, diagnosis->values[operand][i]);
         }
         if (count > SHOWN_VALUES)
@@ -264,9 +266,10 @@ static void add_inputs(char **text, const struct diagnosis *diagnosis) {
     }
     for (const struct plant *p = probe->plants; p->count; p++)
         if (p->at >= SHOWN_VALUES) {
-            AUTO_FREE char *name =
-                format_text("%s[%" PRId64 "]", operand_name(probe->op, (int)p->operand), p->at);
-            add_value(text, name, operand_dtype(probe->op, probe->dtype, (int)p->operand)->part,
+            AUTO_FREE char *name = format_text(
+                "%s[%" PRId64 "]", formula_operand_name(probe->op, (int)p->operand), p->at);
+            add_value(text, name,
+                      formula_operand_dtype(probe->op, probe->dtype, (int)p->operand)->part,
                       (uint64_t)p->bits);
         }
 }

@@ -50,9 +50,9 @@ static unsigned traits_of(const struct dtype *part, uint64_t bits) {
 
 static void look_at_values(struct shrinker *shrinker) {
     struct diagnosis *best = shrinker->best;
-    const struct op *op = best->probe.op;
+    const struct formula *op = best->probe.op;
     const struct dtype *part = best->probe.dtype->part;
-    bool has_element = is_about_values(&best->finding) && op_is_elementwise(op);
+    bool has_element = is_about_values(&best->finding) && formula_is_elementwise(op);
     if (!shrinker_stage(shrinker, &best->probe))
         return;
     for (int operand = 0; operand < op->inputs; operand++) {

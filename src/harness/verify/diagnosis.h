@@ -32,5 +32,5 @@ void diagnose(struct diagnosis *diagnosis, struct kernel kernel, bool isolated);
 char *describe_diagnosis(const struct diagnosis *diagnosis, const char *check);
 
 /* The same for a failure that was not shrunk. */
-char *describe_finding(const struct op *op, const struct dtype *dtype,
+char *describe_finding(const struct formula *op, const struct dtype *dtype,
                        const struct finding *finding);

@@ -35,11 +35,11 @@ static struct contract excuses_for(const struct evidence *evidence, int64_t inde
                                    uint64_t expected, uint64_t actual) {
     const struct dtype *part = evidence->actual.dtype->part;
     struct contract excuses = {0};
-    if (!is_float(part) || evidence->op == OP(repeat)) /* which copies bytes */
+    if (!is_float(part) || evidence->op == FORMULA(repeat)) /* which copies bytes */
         return excuses;
     if (!((expected | actual) & ~sign_bit(part)))
         return (struct contract){.relaxations = RELAX_ZERO_SIGN};
-    if (evidence->op->reduction == OP(sum) && sum_is_plausible(evidence))
+    if (evidence->op->reduction == FORMULA(sum) && sum_is_plausible(evidence))
         excuses.relaxations |= RELAX_ORDER;
     if (bits_are_nan(part, actual)) {
         excuses.relaxations |= (bits_are_nan(part, expected) ? RELAX_NAN_BITS : 0) |
@@ -84,7 +84,7 @@ static void judge_value(const struct evidence *evidence, struct contract contrac
     finding->expected = expected;
     finding->actual = actual;
     finding->first_excuse = advice.relaxations;
-    for (int i = 0; i < evidence->op->inputs && op_is_elementwise(evidence->op); i++)
+    for (int i = 0; i < evidence->op->inputs && formula_is_elementwise(evidence->op); i++)
         finding->inputs[i] = view_bits(evidence->inputs[i], index);
 }
 

@@ -7,7 +7,7 @@
 
 /* The inputs and `expected` of an elementwise op may be tiles. */
 struct evidence {
-    const struct op *op;
+    const struct formula *op;
     struct kernel reference;
     const struct view *inputs;
     int64_t n; /* of a reduction */

@@ -2,7 +2,7 @@
  * alone, and a probe's name fixes its inputs. Add patterns; never change one. */
 #pragma once
 
-#include "core/ops.h"
+#include "reference/formula.h"
 
 /* Those before "bits" repeat after PATTERN_PERIOD elements, so one run of the reference serves any
  * length. The period is a prime, and longer than two unrolled blocks of bytes. */
@@ -35,7 +35,7 @@ enum { PERIODIC_PATTERNS = PATTERN_BITS, PATTERN_PERIOD = 1031 };
 
 /* One input's values. A complex input is a run of parts. */
 struct series {
-    const struct op *op;
+    const struct formula *op;
     const struct dtype *part;
     enum pattern pattern;
     uint64_t seed;

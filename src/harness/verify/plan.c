@@ -20,7 +20,7 @@ struct planner {
 /* The effort sets how thinly long probes are sampled, so that a full run takes seconds whether it
  * has one kernel or all. The reference's work is shared by an op's implementations, and the
  * built-in kernels share their loops, so what is sampled out for one is tried on another. */
-static double effort_for(const struct verification *verification, const struct op *op) {
+static double effort_for(const struct verification *verification, const struct formula *op) {
     if (verification->depth == DEPTH_QUICK)
         return op->kind == KIND_REPEAT || verification->subject_count <= FEW_KERNELS ? 16 : 1;
     double work = (double)verification->subject_count * ((double)verification->impls.count + 2);
@@ -31,8 +31,8 @@ static double effort_for(const struct verification *verification, const struct o
 
 static bool shares_loops(const struct subject *a, const struct subject *b) {
     return a->op->kind == b->op->kind && a->dtype->size == b->dtype->size &&
-           (!a->op->reduction ||
-            ((a->op == OP(sum)) == (b->op == OP(sum)) && is_float(a->dtype) == is_float(b->dtype)));
+           (!a->op->reduction || ((a->op == FORMULA(sum)) == (b->op == FORMULA(sum)) &&
+                                  is_float(a->dtype) == is_float(b->dtype)));
 }
 
 static struct sweep sweep_for(const struct verification *verification, struct probe plain,

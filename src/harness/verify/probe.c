@@ -13,7 +13,7 @@ bool probe_can_stride(const struct probe *probe, int operand) {
     return probe->op->kind != KIND_NAN_TO_NUM || operand == 0;
 }
 
-struct probe probe_plain(const struct op *op, const struct dtype *dtype,
+struct probe probe_plain(const struct formula *op, const struct dtype *dtype,
                          const struct test_case *like) {
     struct probe probe = {.op = op, .dtype = dtype, .in_place = NO_INPUT, .beside = NO_INPUT};
     if (op->kind == KIND_REPEAT) {
@@ -81,8 +81,9 @@ static void measure(const struct probe *probe, struct shape *shape) {
     memcpy(shape->dims, (ptrdiff_t[]){probe->n, -12345, -12345, -12345}, sizeof shape->dims);
     for (int operand = 0; operand <= probe_output(probe); operand++) {
         ptrdiff_t step = shape->steps[operand] = probe->steps[operand];
-        shape->extents[operand] = (struct extent){operand_dtype(probe->op, probe->dtype, operand),
-                                                  step ? probe->n : 1, .step = step};
+        shape->extents[operand] =
+            (struct extent){formula_operand_dtype(probe->op, probe->dtype, operand),
+                            step ? probe->n : 1, .step = step};
     }
 }
 
@@ -162,7 +163,7 @@ static bool is_valid_operand(const struct probe *probe, int operand) {
 
 bool probe_is_valid(const struct probe *probe) {
     int inputs = probe->op->inputs;
-    bool valid = within(probe->n, op_needs_elements(probe->op), LONGEST) &&
+    bool valid = within(probe->n, formula_needs_elements(probe->op), LONGEST) &&
                  within(probe->pattern, 0, PATTERN_COUNT - 1) &&
                  within(probe->first, 0, INT64_MAX / 4) &&
                  within(probe->twins, 0, (1 << inputs) - 1) &&

@@ -22,7 +22,7 @@ struct plant {
 
 /* Every number is an int64_t, so that one table can print and parse them all. */
 struct probe {
-    const struct op *op;
+    const struct formula *op;
     const struct dtype *dtype;
     int64_t n; /* for repeat, the chunks in a row */
     int64_t steps[MAX_OPERANDS];
@@ -45,7 +45,7 @@ struct probe {
 };
 
 /* With the layout of `like`, or contiguous if it is NULL, and with no elements. */
-struct probe probe_plain(const struct op *op, const struct dtype *dtype,
+struct probe probe_plain(const struct formula *op, const struct dtype *dtype,
                          const struct test_case *like);
 
 static inline int probe_output(const struct probe *probe) {
@@ -55,7 +55,7 @@ static inline int probe_output(const struct probe *probe) {
 }
 
 static inline int probe_item_size(const struct probe *probe, int operand) {
-    return operand_dtype(probe->op, probe->dtype, operand)->size;
+    return formula_operand_dtype(probe->op, probe->dtype, operand)->size;
 }
 
 /* Whether the kernel contract lets the operand have more than one step. */
@@ -99,4 +99,4 @@ bool probe_is_valid(const struct probe *probe);
 
 /* "sqrt/f32/probe:9/steps:8:4", to be freed. */
 char *probe_name(const struct probe *probe);
-bool probe_parse(const char *name, const struct op *expression, struct probe *probe);
+bool probe_parse(const char *name, const struct formula *expression, struct probe *probe);

@@ -93,14 +93,15 @@ static bool parse_field(char *text, struct probe *probe) {
     return false;
 }
 
-bool probe_parse(const char *name, const struct op *expression, struct probe *probe) {
+bool probe_parse(const char *name, const struct formula *expression, struct probe *probe) {
     AUTO_FREE char *copy = format_text("%s/", name);
     char *rest = copy;
     const char *op_name = next_field(&rest, "/");
-    const struct op *op =
-        expression && strcasecmp(op_name, expression->name) == 0 ? expression : op_find(op_name);
+    const struct formula *op = expression && strcasecmp(op_name, expression->name) == 0
+                                   ? expression
+                                   : formula_find(op_name);
     const struct dtype *dtype = op ? dtype_find(next_field(&rest, "/")) : NULL;
-    if (!dtype || !op_check_dtype(op, dtype))
+    if (!dtype || !formula_check_dtype(op, dtype))
         return FAIL_WITHIN(name);
     *probe = probe_plain(op, dtype, NULL);
     for (char *field; (field = next_field(&rest, "/"));)

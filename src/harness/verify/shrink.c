@@ -93,7 +93,7 @@ static int64_t focus(const struct diagnosis *best) {
     int64_t at = 0;
     for (const struct plant *p = probe->plants; p->count; p++)
         at = is_array(probe, p->operand) ? p->at : at;
-    if (is_about_values(&best->finding) && op_is_elementwise(probe->op))
+    if (is_about_values(&best->finding) && formula_is_elementwise(probe->op))
         at = best->finding.index;
     return at / dtype_parts(probe->dtype);
 }
@@ -162,7 +162,7 @@ static void simplify_values(struct shrinker *shrinker) {
     }
     if (!best->needs_values)
         return;
-    bool element = is_about_values(&best->finding) && op_is_elementwise(plain.op);
+    bool element = is_about_values(&best->finding) && formula_is_elementwise(plain.op);
     struct probe candidate = pinned(shrinker, element);
     memcpy(plain.plants, candidate.plants, sizeof plain.plants);
     if (!adopt(shrinker, plain))

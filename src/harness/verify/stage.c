@@ -32,7 +32,7 @@ static bool overlaps_itself(const struct extent *extent) {
 static bool can_tile(const struct stage *stage) {
     const struct probe *probe = &stage->probe;
     bool can = probe->pattern < PERIODIC_PATTERNS;
-    if (!op_is_elementwise(probe->op))
+    if (!formula_is_elementwise(probe->op))
         return can;
     for (int operand = 0; operand < probe->op->inputs; operand++)
         can &= !overlaps_itself(&stage->shape.extents[operand]);
@@ -195,7 +195,7 @@ static bool place_operands(struct stage *stage) {
 static bool find_answer(struct stage *stage, bool tiled) {
     const struct probe *probe = &stage->probe;
     int output = probe_output(probe);
-    bool elementwise = op_is_elementwise(probe->op);
+    bool elementwise = formula_is_elementwise(probe->op);
     if (!make_tile(stage, output, elementwise && tiled ? PATTERN_PERIOD : INT64_MAX))
         return false;
     char *args[MAX_OPERANDS] = {0};

@@ -17,7 +17,7 @@ struct tally {
 /* An expression's term is its sum over that one element. */
 static uint64_t term_at(const struct evidence *evidence, int64_t index) {
     struct view x = evidence->inputs[0];
-    if (evidence->op == OP(sum))
+    if (evidence->op == FORMULA(sum))
         return load_bits(x.at + index * x.step, x.dtype->size);
     uint64_t term = 0;
     char *args[MAX_OPERANDS] = {0};

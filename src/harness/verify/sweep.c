@@ -84,8 +84,9 @@ void sweep_try(struct sweep *sweep, const struct probe *probe) {
 uint64_t sweep_decider(struct sweep *sweep) {
     const struct dtype *part = sweep->plain.dtype;
     uint64_t random = random_next(&sweep->random);
-    bool low = sweep->plain.op->kind == KIND_EXPRESSION ? random >> 63
-                                                        : sweep->plain.op->reduction == OP(min);
+    bool low = sweep->plain.op->kind == KIND_EXPRESSION
+                   ? random >> 63
+                   : sweep->plain.op->reduction == FORMULA(min);
     if (is_float(part))
         return power_of_two_bits(part, 7) | (random & fraction_mask(part)) |
                (low ? sign_bit(part) : 0);
@@ -94,12 +95,12 @@ uint64_t sweep_decider(struct sweep *sweep) {
 }
 
 void sweep_flavour(struct sweep *sweep, struct probe probe, int flavour) {
-    const struct op *reduction = probe.op->reduction;
+    const struct formula *reduction = probe.op->reduction;
     probe.first = sweep_random(sweep, 6 * PATTERN_PERIOD);
     if (flavour && probe.n < PATTERN_PERIOD &&
         sweep_random(sweep, 4) == 0) /* as a user's output may */
         probe.prefill = 0x100 | (const int[]){0, 0xff, 0x3c}[sweep_random(sweep, 3)];
-    if (reduction && reduction != OP(sum)) {
+    if (reduction && reduction != FORMULA(sum)) {
         int64_t places[DATA_FLAVOURS] = {probe.n - 1, sweep_random(sweep, probe.n), 0};
         probe_plant(&probe, 0, probe.steps[0] ? places[flavour] : 0, 1, sweep_decider(sweep));
     } else if (flavour && reduction) {

@@ -8,7 +8,7 @@ enum depth { DEPTH_QUICK, DEPTH_FULL, DEPTH_EXHAUSTIVE };
 
 /* What to verify of each implementation that has a kernel for it. */
 struct subject {
-    const struct op *op;
+    const struct formula *op;
     const struct dtype *dtype;
 
     /* The layout that the sweeps vary one factor at a time from, for a kernel with a fast path for
