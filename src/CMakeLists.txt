@@ -18,7 +18,8 @@ kbench_embed(kbench_app embedded_goldens ${golden_files})
 
 # Generated kernels are compiled from these, so that they need no checkout.
 file(GLOB kernel_headers CONFIGURE_DEPENDS
-  codegen/runtime/*.h kernels/simd.h kernels/vec/*.h kernels/ops/*.h kernels/loops/*.h)
+  codegen/runtime/*.h kernels/simd.h kernels/strategy.h kernels/vec/*.h kernels/ops/*.h
+  kernels/loops/*.h)
 kbench_embed(kbench_app embedded_headers ${kernel_headers} BASE ${CMAKE_CURRENT_SOURCE_DIR})
 
 file(GLOB dashboard CONFIGURE_DEPENDS report/dashboard/*)

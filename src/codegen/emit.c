@@ -145,10 +145,11 @@ static void emit_expression(FILE *stream, const struct recipe *recipe, const str
     const char *loop = in_order ? "leaves" : "loop";
     fprintf(stream,
             "    static const struct fast_path path = {\n        .inputs = %d,\n"
-            "        .at = %s_at,\n        .%s = %s_%s,\n%s%s",
+            "        .at = %s_at,\n        .%s = %s_%s,\n%s",
             op->inputs, name, loop, name, loop,
-            recipe->streaming ? "        .streaming = true,\n" : "",
-            recipe->far ? "        .far = true,\n" : "");
+            recipe->streaming ? "        .streaming = true,\n" : "");
+    if (recipe->far)
+        fprintf(stream, "        .fronts = %d,\n", strategy_default()->fronts);
     if (op->reduction)
         fprintf(stream, "        .element = %s_element,\n", name);
     for (int k = 0; k <= op->inputs; k++)

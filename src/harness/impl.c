@@ -44,6 +44,7 @@ static struct impl *compiled_in(const struct variant *variant) {
             AUTO_FREE char *name = kernel_name(op, dtype);
             impl_slot(impl, op, dtype)->call =
                 variant ? variant_kernel(variant, name) : reference_kernel(op, dtype);
+            impl_slot(impl, op, dtype)->data = variant ? (void *)strategy_default() : NULL;
         }
     return impl;
 }

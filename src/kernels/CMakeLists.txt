@@ -21,7 +21,6 @@ add_library(kbench_kernel_options INTERFACE)
 target_compile_options(kbench_kernel_options INTERFACE
   $<$<CONFIG:Release>:-O2> -fno-tree-vectorize -fno-strict-aliasing -fno-stack-protector
   -falign-functions=64 -falign-loops=64)
-target_compile_definitions(kbench_kernel_options INTERFACE KBENCH_BUILT_IN)
 target_include_directories(kbench_kernel_options SYSTEM INTERFACE ${SIMDE_INCLUDE_DIR})
 
 set(objects "")
@@ -49,7 +48,7 @@ endforeach()
 file(CONFIGURE OUTPUT generated/kernels/variant_list.h
   CONTENT "#define EACH_VARIANT(X)${variant_rows}\n")
 
-add_library(kbench_dispatch OBJECT cpu.c variants.c repeat/size.c)
+add_library(kbench_dispatch OBJECT cpu.c strategy.c variants.c repeat/size.c)
 target_link_libraries(kbench_dispatch PRIVATE kbench_kernel_options)
 target_include_directories(kbench_dispatch PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 list(APPEND objects $<TARGET_OBJECTS:kbench_dispatch>)

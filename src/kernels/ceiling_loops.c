@@ -59,17 +59,15 @@ INLINE void write_block(char *out, bool streaming) {
 INLINE void move_streams(const struct stream *inputs, int count, char *out, ptrdiff_t bytes,
                          ptrdiff_t block_bytes, bool streaming) {
     ptrdiff_t blocks = bytes / block_bytes, at[MAX_INPUTS], share[MAX_INPUTS];
-    size_t footprint = out ? (size_t)bytes : 0;
     for (int k = 0; k < count; k++) {
         share[k] = inputs[k].bytes / blocks;
-        footprint += (size_t)inputs[k].bytes;
     }
-    struct tour tour = plan_tour(0, blocks * block_bytes, is_far(footprint), 0, block_bytes);
-    EACH_STOP (tour) {
-        ptrdiff_t block = tour.from / block_bytes;
+    struct visit_order order = plan_visits(0, blocks * block_bytes, 1, 0, block_bytes);
+    EACH_SEGMENT (order) {
+        ptrdiff_t block = order.from / block_bytes;
         for (int k = 0; k < count; k++)
             at[k] = resume_at(inputs[k], block * share[k]);
-        for (; block < tour.to / block_bytes; block++) {
+        for (; block < order.to / block_bytes; block++) {
             for (int k = 0; k < count; k++)
                 read_up_to(inputs[k], &at[k], (block + 1) * share[k]);
             if (out)
@@ -83,8 +81,6 @@ INLINE void move_streams(const struct stream *inputs, int count, char *out, ptrd
 static void read_streams(const struct stream *inputs, int count, ptrdiff_t bytes) {
     if (bytes >= BURST_BYTES && count > 1) {
         move_streams(inputs, count, NULL, bytes, BURST_BYTES, false);
-    } else if (bytes >= BURST_BYTES && count == 1 && is_far((size_t)inputs->bytes)) {
-        move_streams(inputs, 1, NULL, bytes, BURST_BYTES, false);
     } else {
         for (int k = 0; k < count; k++)
             read_up_to(inputs[k], &(ptrdiff_t){resume_at(inputs[k], 0)}, inputs[k].bytes);
@@ -168,10 +164,8 @@ INLINE void move_dense(vec_op *mix, int count, const struct stream *inputs, stru
     for (int k = 0; k < count; k++)
         args[k] = inputs[k].start;
     args[count] = out.start;
-    if (streaming)
-        map_dense((struct plan){mix, count, .stores = STORES_STREAMING}, args, out.bytes, steps);
-    else
-        map_dense((struct plan){mix, count, .stores = STORES_CACHED}, args, out.bytes, steps);
+    const struct strategy strategy = {"", streaming ? 0 : SIZE_MAX, SIZE_MAX, 1, 0};
+    map_dense((struct plan){.op = mix, .inputs = count}, args, out.bytes, steps, &strategy);
 }
 
 static void move_elements(const struct ceiling_job *job, char **args, ptrdiff_t n,

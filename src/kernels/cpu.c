@@ -3,13 +3,17 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "kernels/loops/streaming.h"
 #include "kernels/variants.h"
 
-size_t streaming_bytes = (size_t)32 << 20;
+static size_t usable_cache = (size_t)32 << 20;
+static enum cpu_design design;
 
 size_t streaming_threshold(void) {
-    return streaming_bytes;
+    return usable_cache;
+}
+
+enum cpu_design cpu_design(void) {
+    return design;
 }
 
 #ifdef __x86_64__
@@ -32,16 +36,26 @@ static size_t largest_cache(unsigned leaf) {
     return largest;
 }
 
+/* From the signature in leaf 1. Zen 4 shares Zen 3's family, and has the other models. */
+static enum cpu_design amd_design(unsigned signature) {
+    unsigned family = (signature >> 8) % 16 + (signature >> 20) % 256;
+    unsigned model_group = (signature >> 16) % 16;
+    if (family == 0x19 && model_group != 1 && model_group <= 5)
+        return CPU_ZEN_3;
+    return family == 0x1a ? CPU_ZEN_5 : CPU_OTHER;
+}
+
 /* It runs before the dispatchers' constructors. */
 __attribute__((constructor(101))) static void examine_cpu(void) {
     __builtin_cpu_init();
-    unsigned features = 0, unused = 0;
-    has_f16c = __get_cpuid(1, &unused, &unused, &features, &unused) && (features & bit_F16C);
+    unsigned signature = 0, features = 0, unused = 0;
+    has_f16c = __get_cpuid(1, &signature, &unused, &features, &unused) && (features & bit_F16C);
+    design = __builtin_cpu_is("amd") ? amd_design(signature) : CPU_OTHER;
     size_t cache = largest_cache(__builtin_cpu_is("amd") ? 0x8000001d : 4);
     /* Larger caches are shared by so many cores that one cannot count on more. */
-    if (cache > 0 && cache < streaming_bytes)
-        streaming_bytes = cache;
-    streaming_bytes -= streaming_bytes / 8; /* a cache never fills evenly */
+    if (cache > 0 && cache < usable_cache)
+        usable_cache = cache;
+    usable_cache -= usable_cache / 8; /* a cache never fills evenly */
 }
 
 const char *cpu_missing_feature(const char *flags) {

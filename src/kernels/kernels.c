@@ -4,8 +4,8 @@
 #include "kernels/simd.h"
 
 #define OWN(op) KERNEL_NAME(VEC_ISA, op, VEC_DTYPE)
-#define PARAMETERS char **args, const ptrdiff_t *dims, const ptrdiff_t *steps
-#define KERNEL_HEAD(name) void name(PARAMETERS, __attribute__((unused)) void *data)
+#define PARAMETERS char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *strategy
+#define KERNEL_HEAD(name) void name(PARAMETERS)
 #define PLAN(function, count, scalar_bits)                                                         \
     ((struct plan){.op = (function), .inputs = (count), .scalars = (scalar_bits)})
 
@@ -35,7 +35,7 @@ INLINE vec alternate_sqrt(const vec *in) {
 #define LOOP(name, kind, plan)                                                                     \
     OUTLINE void name##_##kind(LOOP_PARAMETERS) {                                                  \
         if (HAS_##kind##_LOOP)                                                                     \
-            loop_##kind(plan, args, steps, pickers, from, end, streaming);                         \
+            loop_##kind(plan, args, steps, pickers, from, end, hints);                             \
     }
 #define FUNCTIONS(name, op)                                                                        \
     ((struct map_functions){OWN(op), name##_common, name##_gathered, name##_scattered, name##_any, \
@@ -46,15 +46,16 @@ INLINE vec alternate_sqrt(const vec *in) {
     LOOP(name, gathered, plan)                                                                     \
     LOOP(name, scattered, plan)                                                                    \
     LOOP(name, any, plan)                                                                          \
-    OUTLINE void name##_long(char **args, const ptrdiff_t *steps, ptrdiff_t n, map_loop *loop) {   \
-        map_long(plan, args, steps, n, loop, loop == name##_any);                                  \
+    OUTLINE void name##_long(char **args, const ptrdiff_t *steps, ptrdiff_t n, map_loop *loop,     \
+                             const struct strategy *strategy) {                                    \
+        map_long(plan, args, steps, n, loop, loop == name##_any, strategy);                        \
     }                                                                                              \
     OUTLINE void name(PARAMETERS) {                                                                \
-        map_strided(plan, FUNCTIONS(name, op), args, dims, steps);                                 \
+        map_strided(plan, FUNCTIONS(name, op), args, dims, steps, strategy);                       \
     }
 #define TRY_DENSE(plan)                                                                            \
     if (LIKELY(is_dense(plan, steps))) {                                                           \
-        map_dense(plan, args, dims[0], steps);                                                     \
+        map_dense(plan, args, dims[0], steps, strategy);                                           \
         return;                                                                                    \
     }
 
@@ -64,13 +65,13 @@ INLINE vec alternate_sqrt(const vec *in) {
     KERNEL_HEAD(OWN(op)) {                                                                         \
         TRY_TWIN(op)                                                                               \
         TRY_DENSE(OP_PLAN(op, 1, 0))                                                               \
-        strided_##op(args, dims, steps);                                                           \
+        strided_##op(args, dims, steps, strategy);                                                 \
     }
 
 #define TRY_COMMON(op, name, plan)                                                                 \
     if (suits_common(plan, dims[0], steps)) {                                                      \
         run_loop(FUNCTIONS(strided_##op, op), name##_common, args, steps, dims[0],                 \
-                 ROUTED_ELEMENTS);                                                                 \
+                 ROUTED_ELEMENTS, strategy);                                                       \
         return;                                                                                    \
     }
 
@@ -89,7 +90,7 @@ INLINE vec alternate_sqrt(const vec *in) {
             TRY_DENSE(OP_PLAN(op, 2, 1))                                                           \
             TRY_COMMON(op, op##_scalar_a, OP_PLAN(op, 2, 1))                                       \
         }                                                                                          \
-        strided_##op(args, dims, steps);                                                           \
+        strided_##op(args, dims, steps, strategy);                                                 \
     }
 
 #if LANE_IS_HALF
@@ -112,7 +113,7 @@ APPLY(clip_usual, in[0], in[1], in[2])
         TRY_DENSE(PLAN(apply_##op##_scalars, 3, 6))                                                \
         TRY_DENSE(PLAN(apply_##op, 3, 0))                                                          \
         (steps[1] == 0 && steps[2] == 0 ? strided_##op##_scalars : strided_##op)(args, dims,       \
-                                                                                 steps);           \
+                                                                                 steps, strategy); \
     }
 
 INLINE bool has_default_fills(char **args) {
@@ -129,7 +130,7 @@ INLINE bool has_default_fills(char **args) {
         if (has_default_fills(args))                                                               \
             TRY_DENSE(PLAN(apply_##op##_default, 4, 14))                                           \
         TRY_DENSE(PLAN(apply_##op, 4, 14))                                                         \
-        strided_##op(args, dims, steps);                                                           \
+        strided_##op(args, dims, steps, strategy);                                                 \
     }
 
 INLINE vec identity(const vec *in) {
@@ -140,25 +141,25 @@ INLINE vec identity(const vec *in) {
 #if LANE_IS_FLOAT
 #define BACKWARDS(op)                                                                              \
     reduce_##op((struct plan){identity, 1, .narrows = LANE_IS_HALF && OP_##op == OP_sum}, -1,      \
-                args, dims[0], steps)
+                args, dims[0], steps, strategy)
 #else
-#define BACKWARDS(op) call_backwards(args, dims, steps, OWN(op), 2)
+#define BACKWARDS(op) call_backwards(args, dims, steps, OWN(op), 2, strategy)
 #endif
 
 #define DEFINE_REDUCTION(op)                                                                       \
     OUTLINE void strided_##op(PARAMETERS) {                                                        \
-        reduce_##op(PLAN(identity, 1, 0), LAYOUT_ANY, args, dims[0], steps);                       \
+        reduce_##op(PLAN(identity, 1, 0), LAYOUT_ANY, args, dims[0], steps, strategy);             \
     }                                                                                              \
     OUTLINE void backwards_##op(PARAMETERS) {                                                      \
         BACKWARDS(op);                                                                             \
     }                                                                                              \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         if (LIKELY(steps[0] == LANE_BYTES))                                                        \
-            reduce_##op(PLAN(identity, 1, 0), LAYOUT_DENSE, args, dims[0], steps);                 \
+            reduce_##op(PLAN(identity, 1, 0), LAYOUT_DENSE, args, dims[0], steps, strategy);       \
         else if (VEC_SHUFFLES && steps[0] == -LANE_BYTES && dims[0] > 0)                           \
-            backwards_##op(args, dims, steps);                                                     \
+            backwards_##op(args, dims, steps, strategy);                                           \
         else                                                                                       \
-            strided_##op(args, dims, steps);                                                       \
+            strided_##op(args, dims, steps, strategy);                                             \
     }
 
 /* An integer kernel with the same bits as another jumps to that one. An op that is not listed
@@ -171,11 +172,11 @@ INLINE vec identity(const vec *in) {
      OP_##op == OP_subtract || OP_##op == OP_multiply)
 #define TRY_TWIN(op)                                                                               \
     if (OP_##op == OP_fmax || OP_##op == OP_fmin) {                                                \
-        (OP_##op == OP_fmax ? OWN(maximum) : OWN(minimum))(args, dims, steps, data);               \
+        (OP_##op == OP_fmax ? OWN(maximum) : OWN(minimum))(args, dims, steps, strategy);           \
         return;                                                                                    \
     }                                                                                              \
     if (LANE_IS_UNSIGNED && IGNORES_SIGN(op)) {                                                    \
-        KERNEL_NAME(VEC_ISA, op, VEC_JOIN(i, LANE_BITS))(args, dims, steps, data);                 \
+        KERNEL_NAME(VEC_ISA, op, VEC_JOIN(i, LANE_BITS))(args, dims, steps, strategy);             \
         return;                                                                                    \
     }
 #endif
@@ -205,7 +206,7 @@ KERNEL_HEAD(KERNEL_NAME(VEC_ISA, nan_to_num, COMPLEX_DTYPE)) {
     enum { BLOCK = 256 };
     if (steps[0] == 2 * LANE_BYTES && steps[4] == 2 * LANE_BYTES) {
         const ptrdiff_t reals = 2 * dims[0], real_steps[] = {LANE_BYTES, 0, 0, 0, LANE_BYTES};
-        OWN(nan_to_num)(args, &reals, real_steps, data);
+        OWN(nan_to_num)(args, &reals, real_steps, strategy);
         return;
     }
     for (ptrdiff_t i = 0; i < dims[0]; i += BLOCK) {
@@ -213,7 +214,7 @@ KERNEL_HEAD(KERNEL_NAME(VEC_ISA, nan_to_num, COMPLEX_DTYPE)) {
         for (ptrdiff_t offset = 0; offset <= LANE_BYTES; offset += LANE_BYTES) {
             char *parts[] = {args[0] + i * steps[0] + offset, args[1], args[2], args[3],
                              args[4] + i * steps[4] + offset};
-            strided_nan_to_num(parts, &count, steps);
+            strided_nan_to_num(parts, &count, steps, strategy);
         }
     }
 }

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "kbench.h"
+#include "kernels/strategy.h"
 
 struct variant {
     const char *name;  /* portable, sse4, avx2, avx512 or neon */
@@ -21,8 +22,9 @@ const char *variant_missing_feature(const struct variant *variant);
 /* The variant that libkbench dispatches to: the best that runs here, capped by KBENCH_ISA. */
 const struct variant *variant_dispatched(void);
 
-/* `name` is an export without its prefix: "sqrt_f32" or "repeat". NULL if there is none. */
+/* `name` is an export without its prefix: "sqrt_f32" or "repeat". NULL if there is none. The
+ * kernel takes a `const struct strategy *` as its `data`. */
 kbench_kernel *variant_kernel(const struct variant *variant, const char *name);
 
-/* An operand footprint, in bytes, from which kernels take their beyond-the-cache paths. */
+/* An operand footprint, in bytes, from which a call no longer fits in the last cache. */
 size_t streaming_threshold(void);

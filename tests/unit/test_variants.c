@@ -1,5 +1,4 @@
-/* Random calls of every built-in kernel against the reference. Unlike `kbench verify`, this can
- * lower the streaming threshold, and so reaches the streaming paths with small arrays. */
+/* Random calls of every built-in kernel against the reference, under random strategies. */
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -8,8 +7,6 @@
 #include "kernels/variants.h"
 #include "reference/reference.h"
 #include "unit.h"
-
-extern size_t streaming_bytes;
 
 enum { ARENA = 1 << 20, GUARD = 1 << 16, MARGIN = 128, OPERANDS = 5 };
 
@@ -42,6 +39,18 @@ static void fill_randomly(char *p, ptrdiff_t bytes) {
         p[i] = (char)random_next(&seed);
 }
 
+static size_t random_threshold(void) {
+    return below(2) ? (size_t)1 << below(18) : SIZE_MAX;
+}
+
+static struct strategy random_strategy(void) {
+    struct strategy strategy = *strategy_at((int)below(strategy_count()));
+    strategy.streaming_bytes = random_threshold();
+    strategy.fronts_bytes = random_threshold();
+    strategy.fronts = 1 << below(3);
+    return strategy;
+}
+
 /* Runs both kernels from the same state, and compares the output and its surroundings. */
 static bool agree(kbench_kernel *kernel, kbench_kernel *reference, char **args,
                   const ptrdiff_t *dims, const ptrdiff_t *steps, char *lowest, ptrdiff_t span) {
@@ -56,8 +65,8 @@ static bool agree(kbench_kernel *kernel, kbench_kernel *reference, char **args,
     reference(args, dims, steps, NULL);
     memcpy(expected, from, size);
     memcpy(from, before, size);
-    streaming_bytes = below(2) ? (size_t)1 << below(18) : SIZE_MAX;
-    kernel(args, dims, steps, NULL);
+    struct strategy strategy = random_strategy();
+    kernel(args, dims, steps, &strategy);
     return memcmp(from, expected, size) == 0;
 }
 
@@ -174,7 +183,6 @@ TEST(kernels_match_the_reference) {
 TEST(the_ceiling_writes_the_whole_output) {
     enum { N = 30000, EDGE = 64 };
     for (int round = 0; round < 24; round++) {
-        streaming_bytes = round % 2 ? 0 : SIZE_MAX;
         ptrdiff_t n = N, steps[] = {1 + round % 3, 1};
         char *args[] = {arenas[0], arenas[1] + round};
         memset(arenas[0], 1, 3 * (size_t)N);
@@ -199,6 +207,21 @@ TEST(kbench_isa_caps_the_dispatch) {
     assert_ptr_equal(variant_dispatched(), best);
 }
 
+TEST(kbench_strategy_forces_a_strategy) {
+    unsetenv("KBENCH_STRATEGY");
+    const struct strategy *own = strategy_default();
+    for (int i = 0; i < strategy_count(); i++) {
+        setenv("KBENCH_STRATEGY", strategy_at(i)->name, 1);
+        assert_ptr_equal(strategy_default(), strategy_at(i));
+    }
+    setenv("KBENCH_STRATEGY", "plain", 1);
+    assert_ptr_equal(strategy_default(), &plain_strategy);
+    setenv("KBENCH_STRATEGY", "zen3", 1);
+    assert_int_equal(strategy_default()->fronts, 4);
+    setenv("KBENCH_STRATEGY", "no such thing", 1);
+    assert_ptr_equal(strategy_default(), own);
+}
+
 TEST(unknown_kernels_are_null) {
     assert_null(variant_kernel(variant_at(0), "sqrt_i32"));
     assert_null(variant_kernel(variant_at(0), "ceiling"));
@@ -209,6 +232,7 @@ int main(void) {
         cmocka_unit_test(kernels_match_the_reference),
         cmocka_unit_test(the_ceiling_writes_the_whole_output),
         cmocka_unit_test(kbench_isa_caps_the_dispatch),
+        cmocka_unit_test(kbench_strategy_forces_a_strategy),
         cmocka_unit_test(unknown_kernels_are_null),
     };
     return cmocka_run_group_tests(tests, map_arenas, NULL);

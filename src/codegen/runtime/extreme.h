@@ -26,7 +26,7 @@ INLINE ulane first_zero(const struct fast_path *path, char **args, ptrdiff_t n,
 
 INLINE void fast_extreme(const struct fast_path *path, char **args, ptrdiff_t n,
                          const ptrdiff_t *steps, bool largest) {
-    JOIN_STOPS(tally, tally_of(path->at(args, n - LANES)), combine(tally, stop, largest))
+    JOIN_SEGMENTS(tally, tally_of(path->at(args, n - LANES)), combine(tally, segment, largest))
     ulane bits = winner(combine_lanes(tally, largest), largest);
 #if LANE_IS_FLOAT
     if (UNLIKELY(saw_nan(tally)))

@@ -23,7 +23,7 @@ struct fast_path {
     vector_loop *loop;
     leaf_sums *leaves; /* in place of the loop, for a sum in NumPy's order */
     bool streaming;
-    bool far; /* the arrays are expected to be far beyond the caches */
+    int fronts; /* see kernels/loops/visit_order.h; 0 counts as 1 */
 };
 
 #ifndef HAS_ALTERNATE_SQRT
@@ -44,8 +44,8 @@ INLINE vec clip_sum(real (*add)(real, real), vec a, vec b, vec lo, vec hi) {
 }
 #endif
 
-INLINE void run_stop(const struct fast_path *path, char **args, const ptrdiff_t *steps,
-                     ptrdiff_t from, ptrdiff_t to, void *out) {
+INLINE void run_segment(const struct fast_path *path, char **args, const ptrdiff_t *steps,
+                        ptrdiff_t from, ptrdiff_t to, void *out) {
     char *moved[MAX_INPUTS];
     UNROLLED
     for (int k = 0; k < path->inputs; k++)
@@ -61,10 +61,11 @@ INLINE void fast_map(const struct fast_path *path, char **args, ptrdiff_t n,
     ptrdiff_t step = steps[path->inputs], last = n - LANES, first = aligned_start(out);
     vec head = path->at(args, 0), tail = path->at(args, last);
     ptrdiff_t to_line = (ptrdiff_t)(-(uintptr_t)(out + first * LANE_BYTES) % LINE_BYTES);
-    ptrdiff_t base = first + to_line / VEC_BYTES * LANES; /* whole vectors, so no stops overlap */
-    struct tour tour = plan_tour(first, last, path->far, base, BURST_BYTES);
-    EACH_STOP (tour)
-        run_stop(path, args, steps, tour.from, tour.to, out + tour.from * step);
+    ptrdiff_t base =
+        first + to_line / VEC_BYTES * LANES; /* whole vectors, so no segments overlap */
+    struct visit_order order = plan_visits(first, last, path->fronts, base, BURST_BYTES);
+    EACH_SEGMENT (order)
+        run_segment(path, args, steps, order.from, order.to, out + order.from * step);
     if (path->streaming)
         finish_streaming();
     put(out, step, head, false);

@@ -10,12 +10,12 @@
 #endif
 
 /* Defines `total` as the join of `first` and the loop's results over all whole vectors. */
-#define JOIN_STOPS(total, first, join)                                                             \
+#define JOIN_SEGMENTS(total, first, join)                                                          \
     __auto_type total = first;                                                                     \
-    struct tour tour = plan_tour(0, n - LANES + 1, path->far, 0, BURST_BYTES);                     \
-    EACH_STOP (tour) {                                                                             \
-        __typeof__(total) stop;                                                                    \
-        run_stop(path, args, steps, tour.from, tour.to, &stop);                                    \
+    struct visit_order order = plan_visits(0, n - LANES + 1, path->fronts, 0, BURST_BYTES);        \
+    EACH_SEGMENT (order) {                                                                         \
+        __typeof__(total) segment;                                                                 \
+        run_segment(path, args, steps, order.from, order.to, &segment);                            \
         total = join;                                                                              \
     }
 

@@ -137,7 +137,8 @@ INLINE void slow_sum(element_at *element, char **args, ptrdiff_t n, const ptrdif
 INLINE void fast_sum(const struct fast_path *path, char **args, ptrdiff_t n,
                      const ptrdiff_t *steps) {
     mask left_over = (mask)((ivec){EACH_LANE(LANE_INDEX)} >= (ilane)(LANES - n % LANES));
-    JOIN_STOPS(sums, start_sum((vec)((mask)path->at(args, n - LANES) & left_over)), sums + stop)
+    JOIN_SEGMENTS(sums, start_sum((vec)((mask)path->at(args, n - LANES) & left_over)),
+                  sums + segment)
     __typeof__(sums[0]) sum = 0;
     UNROLLED
     for (size_t k = 0; k < sizeof sums / sizeof sum; k++)

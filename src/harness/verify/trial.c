@@ -7,9 +7,6 @@
 #include "harness/verify/judge.h"
 #include "harness/view.h"
 
-#define KBENCH_BUILT_IN
-#include "kernels/loops/streaming.h"
-
 static struct span span_of(const struct stage *stage, int operand) {
     const struct extent *extent = &stage->shape.extents[operand];
     uintptr_t start = (uintptr_t)(stage->args[operand] - (extent->first - extent->low));
@@ -129,13 +126,10 @@ static bool call_and_judge(const struct stage *stage, struct kernel kernel, int6
     const struct probe *probe = &stage->probe;
     int output = probe_output(probe);
     prepare_output(stage, prefill);
-    size_t threshold = streaming_bytes;
-    if (probe->streaming)
-        streaming_bytes = 0;
+    if (probe->streaming && kernel.data == strategy_default())
+        kernel.data = (void *)strategy_at(0);
     unsigned flags =
         checked_call(kernel, stage->args, stage->shape.dims, stage->shape.steps, finding);
-    if (probe->streaming)
-        streaming_bytes = threshold;
     if (finding->fault)
         return false;
 

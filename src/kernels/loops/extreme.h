@@ -114,19 +114,21 @@ INLINE ulane finish_extreme(struct tally tally, const struct source *source, int
  * stretches start short, since an early NaN ends the work. */
 enum { LONGEST_STRETCH = PAGE_BYTES * 65 / LANE_BYTES };
 
-INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bool largest) {
+INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bool largest,
+                        const struct strategy *strategy) {
     struct tally tally = tally_of(fetch_one(source, 0));
     ptrdiff_t from = 0;
     if (n >= LANES) {
-        bool far = is_far(footprint(source, layout, n));
+        int fronts = fronts_for(strategy, footprint(source, layout, n));
         ptrdiff_t next = layout == LAYOUT_DENSE ? aligned_start(source->start[0]) : LANES;
         ptrdiff_t first_stretch = (layout == LAYOUT_ANY ? 4 : 64) * LANES;
         tally = tally_of(fetch(source, layout, 0));
         for (ptrdiff_t end = next + first_stretch; LIKELY(!saw_nan(tally));) {
             end = !LANE_IS_FLOAT || n - end < first_stretch ? n : end;
-            struct tour tour = plan_tour(next, end, far, next, burst_bytes(source, layout, 0));
-            EACH_STOP (tour)
-                tally = tally_range(tally, source, layout, tour.from, tour.to, largest);
+            struct visit_order order =
+                plan_visits(next, end, fronts, next, burst_bytes(source, layout, 0));
+            EACH_SEGMENT (order)
+                tally = tally_range(tally, source, layout, order.from, order.to, largest);
             if (end == n || saw_nan(tally))
                 break;
             from = next = end;
@@ -144,7 +146,7 @@ INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bo
 
 /* The steps must fit `layout`. An empty input stores nothing. */
 INLINE void reduce_extreme(struct plan plan, int layout, char **args, ptrdiff_t n,
-                           const ptrdiff_t *steps, bool largest) {
+                           const ptrdiff_t *steps, bool largest, const struct strategy *strategy) {
     if (n <= 0)
         return;
     struct source source;
@@ -152,15 +154,15 @@ INLINE void reduce_extreme(struct plan plan, int layout, char **args, ptrdiff_t 
     open_source(&source, plan, args, steps);
     if (layout == LAYOUT_ANY)
         attach_pickers(&source, pickers, n);
-    UNALIGNED(ulane, args[plan.inputs]) = extreme_of(&source, layout, n, largest);
+    UNALIGNED(ulane, args[plan.inputs]) = extreme_of(&source, layout, n, largest, strategy);
 }
 
 INLINE void reduce_max(struct plan plan, int layout, char **args, ptrdiff_t n,
-                       const ptrdiff_t *steps) {
-    reduce_extreme(plan, layout, args, n, steps, true);
+                       const ptrdiff_t *steps, const struct strategy *strategy) {
+    reduce_extreme(plan, layout, args, n, steps, true, strategy);
 }
 
 INLINE void reduce_min(struct plan plan, int layout, char **args, ptrdiff_t n,
-                       const ptrdiff_t *steps) {
-    reduce_extreme(plan, layout, args, n, steps, false);
+                       const ptrdiff_t *steps, const struct strategy *strategy) {
+    reduce_extreme(plan, layout, args, n, steps, false, strategy);
 }

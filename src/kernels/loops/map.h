@@ -5,28 +5,32 @@
 #include "kernels/loops/source.h"
 
 struct route {
-    struct tour tour;
+    struct visit_order order;
     bool streaming;
 };
+
+INLINE bool fits_caches(const struct strategy *strategy, size_t footprint) {
+    return LIKELY(footprint < strategy->fronts_bytes && footprint < strategy->streaming_bytes);
+}
 
 /* How to cover elements [from, last) of an output. Unless the call is in place, a contiguous
  * output's vector at `from` must be aligned if any is. */
 INLINE struct route plan_route(const struct source *source, int layout, const char *out,
-                               ptrdiff_t step, ptrdiff_t from, ptrdiff_t last) {
+                               ptrdiff_t step, ptrdiff_t from, ptrdiff_t last,
+                               const struct strategy *strategy) {
     size_t bytes = footprint(source, layout, last + LANES) + touched(step, last + LANES);
-    enum stores stores = source->plan.stores;
-    if (stores != STORES_STREAMING && !is_far(bytes))
-        return (struct route){plan_tour(from, last, false, 0, 0), false};
-    bool wanted = bytes >= STREAMING_BYTES;
+    if (fits_caches(strategy, bytes))
+        return (struct route){plan_visits(from, last, 1, 0, 0), false};
+    bool streaming = VEC_X86 && bytes >= strategy->streaming_bytes && step == LANE_BYTES &&
+                     (uintptr_t)out % LANE_BYTES == 0;
     EACH_INPUT (k, source->plan)
-        wanted &= source->start[k] != out; /* in place, lines are cached */
-    bool aligned = step == LANE_BYTES && (uintptr_t)out % LANE_BYTES == 0;
+        streaming &= source->start[k] != out; /* in place, lines are cached */
     ptrdiff_t to_line = (ptrdiff_t)(-(uintptr_t)(out + from * LANE_BYTES) % LINE_BYTES);
-    ptrdiff_t base = from + to_line / VEC_BYTES * LANES; /* whole vectors, so no stops overlap */
-    bool far = is_far(layout == LAYOUT_DENSE ? bytes : bytes / 2); /* each stop costs it more */
-    return (struct route){plan_tour(from, last, far, base, burst_bytes(source, layout, step)),
-                          VEC_X86 && aligned &&
-                              (stores == STORES_BY_SIZE ? wanted : stores == STORES_STREAMING)};
+    ptrdiff_t base = from + to_line / VEC_BYTES * LANES; /* whole vectors, so no segments overlap */
+    /* A strided loop pays more for each segment. */
+    int fronts = fronts_for(strategy, layout == LAYOUT_DENSE ? bytes : bytes / 2);
+    return (struct route){plan_visits(from, last, fronts, base, burst_bytes(source, layout, step)),
+                          streaming};
 }
 
 INLINE void store_block(char *p, const vec *results, int count, bool streaming, bool narrowed) {
@@ -72,7 +76,8 @@ INLINE bool is_dense(struct plan plan, const ptrdiff_t *steps) {
 }
 
 /* For operands that are is_dense. The ends are computed first, so in place is safe. */
-INLINE void map_dense(struct plan plan, char **args, ptrdiff_t n, const ptrdiff_t *steps) {
+INLINE void map_dense(struct plan plan, char **args, ptrdiff_t n, const ptrdiff_t *steps,
+                      const struct strategy *strategy) {
     if (UNLIKELY(n <= 0))
         return;
     struct source source;
@@ -86,9 +91,9 @@ INLINE void map_dense(struct plan plan, char **args, ptrdiff_t n, const ptrdiff_
     vec head = fetch(&source, LAYOUT_DENSE, 0), tail = fetch(&source, LAYOUT_DENSE, last);
     if (last > LANES) {
         struct route route =
-            plan_route(&source, LAYOUT_DENSE, out, LANE_BYTES, aligned_start(out), last);
-        EACH_STOP (route.tour)
-            map_range(&source, LAYOUT_DENSE, unroll_of(plan), out, route.tour.from, route.tour.to,
+            plan_route(&source, LAYOUT_DENSE, out, LANE_BYTES, aligned_start(out), last, strategy);
+        EACH_SEGMENT (route.order)
+            map_range(&source, LAYOUT_DENSE, unroll_of(plan), out, route.order.from, route.order.to,
                       route.streaming);
         if (UNLIKELY(route.streaming))
             finish_streaming();

@@ -8,7 +8,8 @@
 struct map_functions {
     kbench_kernel *kernel;
     map_loop *common, *gathered, *scattered, *any;
-    void (*map_long)(char **args, const ptrdiff_t *steps, ptrdiff_t n, map_loop *loop);
+    void (*map_long)(char **args, const ptrdiff_t *steps, ptrdiff_t n, map_loop *loop,
+                     const struct strategy *strategy);
 };
 
 /* Which loops this ISA and dtype use; the others are left empty, to save build time. With few
@@ -50,7 +51,7 @@ INLINE bool suits_gathered(struct plan plan, const ptrdiff_t *steps) {
 }
 
 INLINE void map_long(struct plan plan, char **args, const ptrdiff_t *steps, ptrdiff_t n,
-                     map_loop *loop, bool picks) {
+                     map_loop *loop, bool picks, const struct strategy *strategy) {
     struct source source;
     struct picker pickers[MAX_INPUTS];
     open_source(&source, plan, args, steps);
@@ -61,50 +62,54 @@ INLINE void map_long(struct plan plan, char **args, const ptrdiff_t *steps, ptrd
     if (n >= ROUTED_ELEMENTS && step == LANE_BYTES && !is_in_place(plan, args))
         from = aligned_start(out) % LANES;
     if (from > 0)
-        loop(args, steps, pickers, 0, LANES, false);
-    if (n >= ROUTED_ELEMENTS && is_far(footprint(&source, LAYOUT_ANY, n) + touched(step, n))) {
+        loop(args, steps, pickers, 0, LANES, (struct store_hints){0});
+    if (n >= ROUTED_ELEMENTS &&
+        !fits_caches(strategy, footprint(&source, LAYOUT_ANY, n) + touched(step, n))) {
         ptrdiff_t end = n - (n - from) % LANES;
-        struct route route = plan_route(&source, LAYOUT_ANY, out, step, from, end);
-        EACH_STOP (route.tour)
-            loop(args, steps, pickers, route.tour.from, route.tour.to, route.streaming);
+        struct route route = plan_route(&source, LAYOUT_ANY, out, step, from, end, strategy);
+        EACH_SEGMENT (route.order)
+            loop(args, steps, pickers, route.order.from, route.order.to,
+                 (struct store_hints){.streaming = route.streaming});
         if (route.streaming)
             finish_streaming();
         from = end;
     }
-    loop(args, steps, pickers, from, n, false);
+    loop(args, steps, pickers, from, n,
+         (struct store_hints){.prefetch_bytes = strategy->prefetch_bytes});
 }
 
 /* Calls a kernel on the same elements from the other end. */
 OUTLINE void call_backwards(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
-                            kbench_kernel *kernel, int operands) {
+                            kbench_kernel *kernel, int operands, void *data) {
     char *ends[MAX_INPUTS];
     ptrdiff_t back[MAX_INPUTS];
     for (int k = 0; k < operands; k++) {
         ends[k] = args[k] + (dims[0] - 1) * steps[k];
         back[k] = -steps[k];
     }
-    kernel(ends, dims, back, NULL);
+    kernel(ends, dims, back, data);
 }
 
 INLINE void run_loop(struct map_functions functions, map_loop *loop, char **args,
-                     const ptrdiff_t *steps, ptrdiff_t n, ptrdiff_t long_elements) {
+                     const ptrdiff_t *steps, ptrdiff_t n, ptrdiff_t long_elements,
+                     const struct strategy *strategy) {
     static const struct picker no_pickers[MAX_INPUTS];
     if (n >= long_elements)
-        functions.map_long(args, steps, n, loop);
+        functions.map_long(args, steps, n, loop, strategy);
     else
-        loop(args, steps, no_pickers, 0, n, false);
+        loop(args, steps, no_pickers, 0, n, (struct store_hints){0});
 }
 
 INLINE void map_strided(struct plan plan, struct map_functions functions, char **args,
-                        const ptrdiff_t *dims, const ptrdiff_t *steps) {
+                        const ptrdiff_t *dims, const ptrdiff_t *steps, void *strategy) {
     ptrdiff_t n = dims[0], whole = n & -LANES;
     if (n >= LANES) {
         if (suits_common(plan, n, steps)) {
-            run_loop(functions, functions.common, args, steps, n, ROUTED_ELEMENTS);
+            run_loop(functions, functions.common, args, steps, n, ROUTED_ELEMENTS, strategy);
             return;
         }
         if (steps[plan.inputs] == -LANE_BYTES && n >= 2 * LANES) {
-            call_backwards(args, dims, steps, functions.kernel, plan.inputs + 1);
+            call_backwards(args, dims, steps, functions.kernel, plan.inputs + 1, strategy);
             return;
         }
         if (3 * (n - whole) > LANES && !is_in_place(plan, args))
@@ -115,10 +120,11 @@ INLINE void map_strided(struct plan plan, struct map_functions functions, char *
     if (whole <= 0)
         return;
     if (HAS_scattered_LOOP && has_dense_inputs(plan, steps))
-        run_loop(functions, functions.scattered, args, steps, whole,
-                 4 * (ptrdiff_t)ROUTED_ELEMENTS);
+        run_loop(functions, functions.scattered, args, steps, whole, 4 * (ptrdiff_t)ROUTED_ELEMENTS,
+                 strategy);
     else if (suits_gathered(plan, steps))
-        run_loop(functions, functions.gathered, args, steps, whole, 4 * (ptrdiff_t)ROUTED_ELEMENTS);
+        run_loop(functions, functions.gathered, args, steps, whole, 4 * (ptrdiff_t)ROUTED_ELEMENTS,
+                 strategy);
     else
-        run_loop(functions, functions.any, args, steps, whole, PICKED_ELEMENTS);
+        run_loop(functions, functions.any, args, steps, whole, PICKED_ELEMENTS, strategy);
 }

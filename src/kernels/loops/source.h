@@ -2,7 +2,7 @@
  * and take their plan as a constant, so each kernel keeps only the code that it needs. */
 #pragma once
 
-#include "kernels/loops/tour.h"
+#include "kernels/loops/visit_order.h"
 #include "kernels/vec/short.h"
 #include "kernels/vec/strided.h"
 
@@ -10,14 +10,11 @@ enum { MAX_INPUTS = 9, MAX_UNROLL = 16 };
 
 typedef vec vec_op(const vec *in);
 
-enum stores { STORES_BY_SIZE, STORES_CACHED, STORES_STREAMING };
-
 struct plan {
     vec_op *op;
     int inputs;
-    unsigned scalars; /* bit k promises that input k has step 0 */
-    int unroll;       /* vectors in a pass of the dense loop; 0 for the default */
-    enum stores stores;
+    unsigned scalars;  /* bit k promises that input k has step 0 */
+    int unroll;        /* vectors in a pass of the dense loop; 0 for the default */
     vec_op *alternate; /* optional, for the last of each block: the same bits from other circuits */
     bool narrows;      /* a hint that f16 is widened at once, and narrowed last */
 };
@@ -94,8 +91,8 @@ INLINE size_t footprint(const struct source *source, int layout, ptrdiff_t n) {
     return bytes;
 }
 
-/* A tour's bursts are measured in results, and shrink as the steps grow. Steps that skip whole
- * lines gain nothing from a tour, and get 0. */
+/* A burst on one front is measured in results, and shrinks as the steps grow. Steps that skip
+ * whole lines gain nothing from several fronts, and get 0. */
 INLINE ptrdiff_t burst_bytes(const struct source *source, int layout, ptrdiff_t out_step) {
     if (layout == LAYOUT_DENSE)
         return BURST_BYTES;

@@ -5,11 +5,17 @@
 
 #include "kernels/loops/map.h"
 
+/* What the strategy asks of a loop's stores. It fits in a register. */
+struct store_hints {
+    bool streaming;
+    int prefetch_bytes;
+};
+
 /* A loop stores elements [from, end). If those are not whole vectors, its last reaches back over
  * the one before; then the call must be neither in place nor streaming. */
 #define LOOP_PARAMETERS                                                                            \
     char **args, const ptrdiff_t *steps, const struct picker *pickers, ptrdiff_t from,             \
-        ptrdiff_t end, bool streaming
+        ptrdiff_t end, struct store_hints hints
 typedef void map_loop(LOOP_PARAMETERS);
 
 /* Runs its body on the whole vectors that start in [from, to), then on one that ends at `end`. */
@@ -43,14 +49,14 @@ INLINE void loop_in_layout(struct plan plan, int layout, int unroll, LOOP_PARAME
     const struct source source = source_of(plan, args, steps, pickers);
     char *out = args[plan.inputs];
     EACH_RANGE (from, to, end)
-        map_range(&source, layout, unroll, out, from, to, streaming);
+        map_range(&source, layout, unroll, out, from, to, hints.streaming);
 }
 
 /* The arrays share a step of -1, 2 or 3, whose shuffles are constants. The output is contiguous. */
 INLINE void loop_common(struct plan plan, LOOP_PARAMETERS) {
 #define LOOP_AT_STEP(layout)                                                                       \
     loop_in_layout(plan, layout, unroll_at_step(plan, layout), args, steps, pickers, from, end,    \
-                   streaming)
+                   hints)
     if (first_array_step(plan, steps) < 0)
         LOOP_AT_STEP(-1);
     else if (first_array_step(plan, steps) == 2 * LANE_BYTES)
@@ -61,22 +67,21 @@ INLINE void loop_common(struct plan plan, LOOP_PARAMETERS) {
 
 /* A load for each lane of each array. The output is contiguous. */
 INLINE void loop_gathered(struct plan plan, LOOP_PARAMETERS) {
-    loop_in_layout(plan, LAYOUT_GATHERED, 1, args, steps, pickers, from, end, streaming);
+    loop_in_layout(plan, LAYOUT_GATHERED, 1, args, steps, pickers, from, end, hints);
 }
 
 /* Only the output is strided. If its elements are close and cached, they are fetched ahead. */
 INLINE void loop_scattered(struct plan plan, LOOP_PARAMETERS) {
-    (void)streaming;
     const struct source source = source_of(plan, args, steps, pickers);
     char *out = args[plan.inputs];
     ptrdiff_t step = steps[plan.inputs];
-    bool cached = (end - from) * LANE_BYTES > BURST_BYTES && !is_far(touched(step, end));
-    ptrdiff_t ahead = cached && step > 0 && step <= LINE_BYTES / 2 ? 2 * BURST_BYTES : 0;
+    ptrdiff_t ahead = step > 0 && step <= LINE_BYTES / 2 ? hints.prefetch_bytes : 0;
     EACH_RANGE (from, to, end) {
         ROLLED
         for (ptrdiff_t i = from; i < to; i += LANES) {
-            __builtin_prefetch(out + i * step + ahead);
-            if (LANES > 4)
+            if (ahead)
+                __builtin_prefetch(out + i * step + ahead);
+            if (ahead && LANES > 4)
                 __builtin_prefetch(out + (i + LANES / 2) * step + ahead);
             scatter(walk(out, i * step), step, fetch(&source, LAYOUT_DENSE, i));
         }
@@ -90,7 +95,7 @@ INLINE void loop_any(struct plan plan, LOOP_PARAMETERS) {
     EACH_RANGE (from, to, end) {
         ROLLED
         for (ptrdiff_t i = from; i < to; i += LANES)
-            put(out + i * step, step, fetch(&source, LAYOUT_ANY, i), streaming);
+            put(out + i * step, step, fetch(&source, LAYOUT_ANY, i), hints.streaming);
     }
 }
 

@@ -263,7 +263,9 @@ INLINE sum_bits finish_sum(real_lane sum, const struct source *source, int layou
     return rounded(sum);
 }
 
-INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n) {
+INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n,
+                       const struct strategy *strategy) {
+    (void)strategy;
     real_lane sum = n <= LEAF ? sum_leaf(source, layout, n) : sum_tree(source, layout, n);
     return finish_sum(0 + sum, source, layout, n);
 }

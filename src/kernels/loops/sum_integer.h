@@ -68,7 +68,8 @@ INLINE vec_u64 sum_range(vec_u64 totals, const struct source *source, int layout
     return totals;
 }
 
-INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n) {
+INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n,
+                       const struct strategy *strategy) {
     uint64_t total = 0;
     if (n < LANES) {
         ROLLED
@@ -80,10 +81,11 @@ INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n) {
     mask left_over = (mask)((ivec){EACH_LANE(LANE_INDEX)} >= (ilane)(LANES - n % LANES));
     add_lanes(&tail, fetch(source, layout, n - LANES), left_over);
     vec_u64 totals = flush(tail);
-    bool far = is_far(footprint(source, layout, n));
-    struct tour tour = plan_tour(0, n - n % LANES, far, 0, burst_bytes(source, layout, 0));
-    EACH_STOP (tour)
-        totals = sum_range(totals, source, layout, tour.from, tour.to);
+    int fronts = fronts_for(strategy, footprint(source, layout, n));
+    struct visit_order order =
+        plan_visits(0, n - n % LANES, fronts, 0, burst_bytes(source, layout, 0));
+    EACH_SEGMENT (order)
+        totals = sum_range(totals, source, layout, order.from, order.to);
     UNROLLED
     for (int k = 0; k < VEC_BYTES / 8; k++)
         total += totals[k];

@@ -116,14 +116,14 @@ static void play(const struct cycle *cycle, ptrdiff_t times, const char *source,
         play_as(cycle, times, source, out, false, false);
 }
 
-/* An output that strains the last cache is written on several fronts, as in loops/tour.h. */
+/* An output that strains the last cache is written on several fronts, as in loops/visit_order.h. */
 static void play_all(const struct cycle *cycle, ptrdiff_t times, const struct repeat_job *job,
                      char *out) {
     ptrdiff_t bytes = cycle->length * VEC_BYTES, done = 0;
-    if (job->far && !job->streaming) {
+    if (job->fronts > 1 && !job->streaming) {
         ptrdiff_t burst = 2 * (ptrdiff_t)BURST_BYTES / bytes + 1,
-                  front = times / FRONTS / burst * burst;
-        done = FRONTS * front;
+                  front = times / job->fronts / burst * burst;
+        done = job->fronts * front;
         for (ptrdiff_t first = 0; first < front; first += burst)
             for (ptrdiff_t t = first; t < done; t += front)
                 play(cycle, burst, job->source + t * cycle->source_step, out + t * bytes, false);

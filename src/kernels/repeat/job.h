@@ -1,7 +1,7 @@
 /* What the paths of repeat share. They work on bytes: VEC_DTYPE is u8. */
 #pragma once
 
-#include "kernels/loops/tour.h"
+#include "kernels/loops/visit_order.h"
 #include "kernels/vec/short.h"
 #include "kernels/vec/strided.h"
 
@@ -11,11 +11,17 @@ struct repeat_job {
     const char *source, *counts;
     char *out;
     ptrdiff_t rows, n, chunk, count_step, source_bytes, out_bytes;
-    bool far, streaming;
+    int fronts, prefetch_bytes;
+    bool streaming;
 };
 
-INLINE bool is_far_repeat(ptrdiff_t source_bytes, ptrdiff_t out_bytes) {
-    return (size_t)source_bytes + (size_t)out_bytes >= STREAMING_BYTES / 2;
+/* Repeat reads little, so it takes twice the footprint to gain from several fronts. */
+INLINE int repeat_fronts(const struct strategy *strategy, size_t footprint) {
+    return fronts_for(strategy, footprint / 2);
+}
+
+INLINE bool waits_for_memory(const struct repeat_job *job) {
+    return job->fronts > 1 || job->streaming;
 }
 
 INLINE ptrdiff_t count_at(const struct repeat_job *job, ptrdiff_t i) {

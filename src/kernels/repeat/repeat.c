@@ -12,7 +12,7 @@
  * is slower than tiling a long run, above all if the chunks are so wide as to need two windows. */
 static bool suits_cycle(const struct repeat_job *job, ptrdiff_t run) {
     ptrdiff_t long_run = (job->chunk > WINDOW_BYTES / 2 ? 1 : 3) * (ptrdiff_t)VEC_BYTES;
-    if (run > long_run && cycle_length(run) > 4 && !job->far)
+    if (run > long_run && cycle_length(run) > 4 && !waits_for_memory(job))
         return false;
     ptrdiff_t cycles = run <= 2 * (ptrdiff_t)VEC_BYTES ? 4 : 32;
     ptrdiff_t tiles = job->n * ((run + VEC_BYTES - 1) / VEC_BYTES);
@@ -27,7 +27,8 @@ static bool suits_long_runs(const struct repeat_job *job, ptrdiff_t longest) {
     bool shared = job->count_step == 0;
     if (job->streaming)
         return longest > (shared ? 2 : 6) * (ptrdiff_t)VEC_BYTES;
-    bool pays = job->chunk <= WINDOW_BYTES ? job->out_bytes >= 32 * (ptrdiff_t)VEC_BYTES : job->far;
+    bool pays = job->chunk <= WINDOW_BYTES ? job->out_bytes >= 32 * (ptrdiff_t)VEC_BYTES
+                                           : waits_for_memory(job);
     return pays && job->chunk < VEC_BYTES &&
            longest > (shared ? MAX_TILES : 6) * (ptrdiff_t)VEC_BYTES;
 }
@@ -41,7 +42,7 @@ static void choose_path(const struct repeat_job *job, ptrdiff_t total) {
     /* Counts that vary seldom pass twice their mean. */
     ptrdiff_t longest =
         job->chunk * (shared ? count_at(job, 0) : (2 * total + job->n * 2 / 3) / job->n);
-    if (suits_even_runs(job, longest) && !(job->far && cycle_length(longest) <= 4))
+    if (suits_even_runs(job, longest) && !(waits_for_memory(job) && cycle_length(longest) <= 4))
         repeat_even_runs(job, longest);
     else if (VEC_SHUFFLES && suits_cycle(job, longest))
         repeat_by_cycle(job, longest);
@@ -54,7 +55,8 @@ static void choose_path(const struct repeat_job *job, ptrdiff_t total) {
         repeat_short_runs(job, longest);
 }
 
-OUTLINE void repeat_any(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps) {
+OUTLINE void repeat_any(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
+                        const struct strategy *strategy) {
     ptrdiff_t outer = dims[0], n = dims[1], chunk = dims[2], total = dims[3];
     bool shared = steps[1] == 0 || n == 1;
     struct repeat_job job = {
@@ -73,21 +75,22 @@ OUTLINE void repeat_any(char **args, const ptrdiff_t *dims, const ptrdiff_t *ste
         job.chunk = job.source_bytes;
     }
     size_t bytes = (size_t)job.source_bytes + (size_t)job.out_bytes;
-    job.far = is_far_repeat(job.source_bytes, job.out_bytes);
-    job.streaming = VEC_X86 && bytes >= STREAMING_BYTES;
+    job.fronts = repeat_fronts(strategy, bytes);
+    job.prefetch_bytes = strategy->prefetch_bytes;
+    job.streaming = VEC_X86 && bytes >= strategy->streaming_bytes;
     choose_path(&job, total);
     if (job.streaming)
         finish_streaming();
 }
 
 void KERNEL_NAME(VEC_ISA, repeat, bytes)(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
-                                         __attribute__((unused)) void *data) {
+                                         void *strategy) {
     if (dims[0] == 0 || dims[2] == 0 || dims[3] == 0)
         return;
     if (VEC_SHUFFLES && steps[1] == 0 &&
         try_spread(dims[2], UNALIGNED(int64_t, args[1]), args[2], args[0],
-                   dims[0] * dims[1] * dims[2]))
+                   dims[0] * dims[1] * dims[2], strategy))
         return;
     if (!try_few_copies(args, dims, steps[1]))
-        repeat_any(args, dims, steps);
+        repeat_any(args, dims, steps, strategy);
 }

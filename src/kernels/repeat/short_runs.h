@@ -51,6 +51,7 @@ INLINE void write_sized_runs(const struct repeat_job *job, int size, struct run_
                              ptrdiff_t usual_longest) {
     struct runs runs;
     prepare_tiler(&runs.tiler, size, job->chunk);
+    runs.tiler.prefetch_bytes = job->prefetch_bytes;
     runs.counts = job->counts;
     runs.count_step = job->count_step;
     runs.row_bytes = job->n * job->chunk;

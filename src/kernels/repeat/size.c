@@ -7,17 +7,12 @@ typedef uint64_t two_counts __attribute__((vector_size(16), aligned(1), may_alia
 
 /* Sums blindly, and returns whether all counts were so small that the sum can be trusted. */
 static bool sum_small_counts(const int64_t *counts, ptrdiff_t n, ptrdiff_t *total) {
-    enum { FRONTS = 4 }; /* as in loops/tour.h */
     two_counts sums = {0}, bits = {0};
-    ptrdiff_t front = n / (4 * (ptrdiff_t)FRONTS) * 4, i = FRONTS * front;
-    for (const int64_t *p = counts; p < counts + front; p += 4) {
-        two_counts more = {0}, more_bits = {0};
-#pragma GCC unroll 4
-        for (ptrdiff_t k = 0; k < FRONTS; k++) {
-            const two_counts *pairs = (const two_counts *)(p + k * front);
-            more += pairs[0] + pairs[1], more_bits |= pairs[0] | pairs[1];
-        }
-        sums += more, bits |= more_bits;
+    ptrdiff_t i = 0;
+    for (; i + 8 <= n; i += 8) {
+        const two_counts *pairs = (const two_counts *)(counts + i);
+        sums += (pairs[0] + pairs[1]) + (pairs[2] + pairs[3]);
+        bits |= (pairs[0] | pairs[1]) | (pairs[2] | pairs[3]);
     }
     uint64_t sum = sums[0] + sums[1], seen = bits[0] | bits[1];
     for (; i < n; i++)

@@ -73,8 +73,11 @@ INLINE bool spread_chunks(ptrdiff_t chunk, ptrdiff_t count, char *out, const cha
 
 /* Returns false, and writes nothing, if this path does not suit. */
 INLINE bool try_spread(ptrdiff_t chunk, ptrdiff_t count, char *out, const char *source,
-                       ptrdiff_t bytes) {
-    if (count < 2 || count > 4 || is_far_repeat(bytes, bytes * count))
+                       ptrdiff_t bytes, const struct strategy *strategy) {
+    if (count < 2 || count > 4)
+        return false;
+    size_t footprint = (size_t)bytes + (size_t)(bytes * count);
+    if (repeat_fronts(strategy, footprint) > 1 || footprint >= strategy->streaming_bytes)
         return false;
 #define SPREAD_CASE(size)                                                                          \
     case size:                                                                                     \

@@ -3,7 +3,7 @@
 
 #include "kernels/repeat/job.h"
 
-enum { MAX_TILES = 4, PREFETCH_BYTES = 1024 };
+enum { MAX_TILES = 4 };
 
 /* A `size` is a constant: the chunk's bytes, or one of these, which read up to a whole vector. A
  * copied tile holds just one chunk. */
@@ -12,6 +12,7 @@ enum { SHUFFLED = -1, COPIED = -2 };
 struct tiler {
     vec indices[MAX_TILES];
     ptrdiff_t chunk, advance; /* the latter is the bytes of whole chunks in a tile */
+    ptrdiff_t prefetch_bytes;
 };
 
 INLINE void prepare_tiler(struct tiler *tiler, int size, ptrdiff_t chunk) {
@@ -89,6 +90,6 @@ INLINE void write_blindly(char *out, const struct tiler *tiler, int size, const 
     if (reach % VEC_BYTES)
         __builtin_memcpy(out + (reach & -VEC_BYTES), &tiles[reach / VEC_BYTES],
                          (size_t)reach % VEC_BYTES);
-    if (reach >= VEC_BYTES)
-        __builtin_prefetch(out + PREFETCH_BYTES);
+    if (reach >= VEC_BYTES && tiler->prefetch_bytes)
+        __builtin_prefetch(out + tiler->prefetch_bytes);
 }

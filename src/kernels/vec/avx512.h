@@ -31,7 +31,9 @@ INLINE vec_u8 shuffle_windows(vec_u8 windows, vec_u8 indices) {
 }
 
 INLINE vec_u8 merge_windows(vec_u8 others, vec_u8 windows, vec_u8 indices) {
-    __mmask64 wanted = _mm512_movepi8_mask((isa_int)~indices);
+    /* Not the sign of ~indices: GCC computes that into a register that holds the last result, and
+     * each pass of a loop then waits for the one before. */
+    __mmask64 wanted = _mm512_cmplt_epu8_mask((isa_int)indices, _mm512_set1_epi8(WINDOW_BYTES));
     return (vec_u8)_mm512_mask_permutexvar_epi8((isa_int)others, wanted, (isa_int)indices,
                                                 (isa_int)windows);
 }

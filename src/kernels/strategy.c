@@ -1,0 +1,57 @@
+#include "kernels/strategy.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "kernels/cpu.h"
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define MIB ((size_t)1 << 20)
+#define NEVER SIZE_MAX
+
+const struct strategy plain_strategy = {"plain", NEVER, NEVER, 1, 0};
+
+/* A trick is on only where it was measured to win. Both CPUs had a last cache of 32 MiB. */
+static const struct {
+    enum cpu_design design;
+    struct strategy strategy;
+} measured[] = {
+    /* name, streaming_bytes, fronts_bytes, fronts, prefetch_bytes */
+    {CPU_ZEN_3, {"zen3", 28 * MIB, 7 * MIB, 4, 1024}},
+    {CPU_ZEN_5, {"zen5", 28 * MIB, NEVER, 1, 0}},
+};
+
+static const struct strategy for_testing[] = {
+    {"always-all", 0, 0, 4, 1024},
+    {"always-streaming", 0, NEVER, 1, 1024},
+    {"always-fronts", NEVER, 0, 4, 0},
+};
+
+int strategy_count(void) {
+    return COUNT(for_testing);
+}
+
+const struct strategy *strategy_at(int index) {
+    return &for_testing[index];
+}
+
+const struct strategy *strategy_named(const char *name) {
+    for (int i = 0; i < COUNT(measured); i++)
+        if (strcasecmp(name, measured[i].strategy.name) == 0)
+            return &measured[i].strategy;
+    for (int i = 0; i < COUNT(for_testing); i++)
+        if (strcasecmp(name, for_testing[i].name) == 0)
+            return &for_testing[i];
+    return strcasecmp(name, plain_strategy.name) == 0 ? &plain_strategy : NULL;
+}
+
+const struct strategy *strategy_default(void) {
+    const char *forced = getenv("KBENCH_STRATEGY");
+    if (forced && strategy_named(forced))
+        return strategy_named(forced);
+    for (int i = 0; i < COUNT(measured); i++)
+        if (measured[i].design == cpu_design())
+            return &measured[i].strategy;
+    return &plain_strategy;
+}

@@ -1,0 +1,29 @@
+/* How the kernels use the memory system. A strategy changes their speed, and never their results.
+ * Each built-in variant's kernel takes one as its `data`, which must not be NULL. */
+#pragma once
+
+#include <stddef.h>
+
+/* A call's footprint is the bytes of cache that its operands take up. A threshold of SIZE_MAX
+ * turns its trick off. */
+struct strategy {
+    const char *name;
+    size_t streaming_bytes; /* the footprint from which stores bypass the caches */
+    size_t fronts_bytes;    /* the footprint from which a loop advances on several fronts */
+    int fronts;             /* 1, 2 or 4; see loops/visit_order.h */
+    int prefetch_bytes;     /* how far ahead a scattered output is fetched; 0 for not at all */
+};
+
+/* No tricks. It serves every CPU on which none was measured to win. */
+extern const struct strategy plain_strategy;
+
+/* This process's strategy: the one that KBENCH_STRATEGY names, or else the one for this CPU. */
+const struct strategy *strategy_default(void);
+
+/* Strategies for testing, the same on every machine. Their thresholds are so low that short calls
+ * go through the tricks. The first uses all of them at once. */
+int strategy_count(void);
+const struct strategy *strategy_at(int index);
+
+/* A CPU's strategy or one for testing, or NULL. */
+const struct strategy *strategy_named(const char *name);
