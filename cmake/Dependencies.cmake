@@ -2,7 +2,6 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8.0)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
-pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 
 find_file(KBENCH_CHART_JS chart.min.js NO_CMAKE_FIND_ROOT_PATH
   PATHS /usr/share/javascript/chart.js DOC "Chart.js 3.7 or later, for the dashboard")

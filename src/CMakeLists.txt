@@ -5,7 +5,7 @@ list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
 
 add_library(kbench_app STATIC ${sources})
 target_link_libraries(kbench_app PUBLIC
-  kbench_variants PkgConfig::XXHASH PkgConfig::CJSON PkgConfig::POPT Threads::Threads
+  kbench_variants PkgConfig::XXHASH PkgConfig::CJSON Threads::Threads
   ${CMAKE_DL_LIBS} m)
 target_compile_definitions(kbench_app PUBLIC KBENCH_VERSION="${PROJECT_VERSION}")
 

@@ -6,6 +6,8 @@
 #include "core/number.h"
 #include "core/text.h"
 
+const char *command_line, *command_job;
+
 #define COMMAND_ADDRESS(name) &name##_command,
 const struct command *const commands[] = {COMMANDS(COMMAND_ADDRESS) NULL};
 
@@ -16,13 +18,14 @@ const struct command *command_find(const char *name) {
     return index < 0 ? NULL : commands[index];
 }
 
-void for_each_option(const struct poptOption *options,
-                     void (*visit)(void *context, const struct poptOption *option), void *context) {
-    for (; options->longName || options->arg; options++)
-        if (options->longName)
+void for_each_option(const struct command_option *options,
+                     void (*visit)(void *context, const struct command_option *option),
+                     void *context) {
+    for (; options->type != OPTION_END; options++)
+        if (options->type != OPTION_TABLE)
             visit(context, options);
         else
-            for_each_option(options->arg, visit, context);
+            for_each_option(options->variable, visit, context);
 }
 
 double seconds_option(const char *option, const char *text) {

@@ -2,7 +2,33 @@
  * shell completion. */
 #pragma once
 
-#include <popt.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum option_type { OPTION_END, OPTION_FLAG, OPTION_TEXT, OPTION_LIST, OPTION_TABLE };
+
+struct command_option {
+    enum option_type type;
+    const char *name;
+    void *variable;         /* an int, a string, strings that end with NULL, or another table */
+    const char *value_name; /* a value named FILE or DIR may not be empty */
+    const char *help;
+    bool incidental;
+};
+
+#define FLAG_OPTION(name, variable, help)                                                          \
+    { OPTION_FLAG, name, variable, NULL, help, false }
+#define TEXT_OPTION(name, variable, value, help)                                                   \
+    { OPTION_TEXT, name, variable, value, help, false }
+#define LIST_OPTION(name, variable, value, help)                                                   \
+    { OPTION_LIST, name, variable, value, help, false }
+/* Text that leaves the job the same, such as --shard or the name of an output. */
+#define INCIDENTAL_OPTION(name, variable, value, help)                                             \
+    { OPTION_TEXT, name, variable, value, help, true }
+#define OPTION_GROUP(table, title)                                                                 \
+    { OPTION_TABLE, NULL, (void *)(table), NULL, title, false }
+#define END_OF_OPTIONS                                                                             \
+    { OPTION_END, NULL, NULL, NULL, NULL, false }
 
 struct command {
     const char *name;
@@ -10,22 +36,11 @@ struct command {
     const char *summary;   /* one line */
     const char *description;
     const char *const *examples; /* command lines; ends with NULL */
-    const struct poptOption *options;
+    const struct command_option *options;
 
     /* Called with the options already stored. `arguments` ends with NULL. Gives the exit code. */
     int (*run)(const char *const *arguments);
 };
-
-/* Numbers are taken as text, since popt reads 010 as 8. A value named FILE or DIR may not be
- * empty. */
-#define TEXT_OPTION(name, variable, value, help)                                                   \
-    { name, 0, POPT_ARG_STRING, variable, 0, help, value }
-#define LIST_OPTION(name, variable, value, help)                                                   \
-    { name, 0, POPT_ARG_ARGV, variable, 0, help, value }
-#define FLAG_OPTION(name, variable, help)                                                          \
-    { name, 0, POPT_ARG_NONE, variable, 0, help, NULL }
-#define OPTION_GROUP(table, title)                                                                 \
-    { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)(table), 0, title, NULL }
 
 /* Each is `const struct command <name>_command`, in src/cli/<name>.c. */
 #define COMMANDS(X)                                                                                \
@@ -46,12 +61,17 @@ COMMANDS(DECLARE_COMMAND)
 /* Ends with NULL. */
 extern const struct command *const commands[];
 
+/* What is running, quoted for a shell: as it was typed, and as a job. The job leaves out the
+ * program and the incidental options, so it is the same in all shards and in each repetition. */
+extern const char *command_line, *command_job;
+
 /* Fails with the nearest name. */
 const struct command *command_find(const char *name);
 
 /* Visits the options of a table and of the groups in it. */
-void for_each_option(const struct poptOption *options,
-                     void (*visit)(void *context, const struct poptOption *option), void *context);
+void for_each_option(const struct command_option *options,
+                     void (*visit)(void *context, const struct command_option *option),
+                     void *context);
 
 /* Above 0, and up to a day. Exits on anything else. */
 double seconds_option(const char *option, const char *text);

@@ -4,14 +4,14 @@
 
 static int list_all;
 
-static const struct poptOption options[] = {
-    FLAG_OPTION("all", &list_all, "list everything, however long the lists"), POPT_TABLEEND};
+static const struct command_option options[] = {
+    FLAG_OPTION("all", &list_all, "list everything, however long the lists"), END_OF_OPTIONS};
 
 static bool has_judged_result(const struct archive *archive) {
     for (size_t i = 0; i < archive->count; i++) {
-        const struct results *results = &archive->reports[i].results;
-        if (results_with_status(results, STATUS_SKIPPED) < results->count)
-            return true;
+        EACH_RESULT (result, &archive->reports[i])
+            if (is_judged(result))
+                return true;
     }
     return false;
 }

@@ -2,9 +2,9 @@
 #include "harness/case.h"
 #include "kernels/variants.h"
 
-static void print_option(void *context, const struct poptOption *option) {
+static void print_option(void *context, const struct command_option *option) {
     (void)context;
-    printf(" --%s", option->longName);
+    printf(" --%s", option->name);
 }
 
 static void print_values(void) {

@@ -54,10 +54,8 @@ static int gate(const char *const *arguments) {
     if (plan.quick)
         fputs("The head got only the thinner checks of 'verify --quick'.\n", session->out);
     print_gate_table(session->out, &session->results, plan.threshold);
-    int status = session_finish(session);
-    if (status == EXIT_WELL && gate_is_undecided(&session->results))
-        return EXIT_UNDECIDED;
-    return status;
+    session->threshold = plan.threshold;
+    return session_finish(session);
 }
 
 const struct command gate_command = {
@@ -75,7 +73,7 @@ const struct command gate_command = {
             "kbench gate --base old.so --head new.so",
             "kbench gate --base old.so --head new.so --op sqrt --threshold 1% --budget 60", NULL},
     .options =
-        (const struct poptOption[]){
+        (const struct command_option[]){
             TEXT_OPTION("base", &base_path, "FILE", "the library as it was"),
             TEXT_OPTION("head", &head_path, "FILE", "the library as it is now"),
             TEXT_OPTION("threshold", &threshold_text, "PERCENT",
@@ -84,6 +82,6 @@ const struct command gate_command = {
                         "the most to spend on timing (default 0.2 a case, and at least 12)"),
             FLAG_OPTION("quick", &quick, "verify the head with the thinner sweeps"),
             OPTION_GROUP(selector_options, "Selectors"), OPTION_GROUP(report_options, "Reports"),
-            POPT_TABLEEND},
+            END_OF_OPTIONS},
     .run = gate,
 };

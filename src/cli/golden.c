@@ -131,9 +131,9 @@ const struct command golden_command = {
                                       "kbench golden update --op sqrt --golden my-goldens",
                                       "kbench golden dump arrays --op clip", NULL},
     .options =
-        (const struct poptOption[]){
+        (const struct command_option[]){
             LIST_OPTION("op", &op_names, "LIST", "only these ops"),
             TEXT_OPTION("golden", &folder_option, "DIR", "the folder to update (default: golden)"),
-            FLAG_OPTION("force", &force, "allow changing and dropping hashes"), POPT_TABLEEND},
+            FLAG_OPTION("force", &force, "allow changing and dropping hashes"), END_OF_OPTIONS},
     .run = golden,
 };

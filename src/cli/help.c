@@ -10,7 +10,7 @@ enum { LINE_WIDTH = 79, OPTION_COLUMN = 26 };
 const char about_kbench[] = "kbench proves SIMD array kernels right, bit for bit, and measures "
                             "how near they run to the hardware's limit.";
 const char about_exit_codes[] = "0 all is well; 1 a wrong result or a regression; 2 bad usage or "
-                                "input; 3 the gate could not tell.";
+                                "input; 3 could not tell.";
 
 /* The cursor is at `indent` already. */
 static void print_wrapped(FILE *out, int indent, const char *text) {
@@ -36,14 +36,13 @@ void print_overview(FILE *out) {
     print_wrapped(out, fprintf(out, "Exit codes: "), about_exit_codes);
 }
 
-static void print_option(void *context, const struct poptOption *option) {
+static void print_option(void *context, const struct command_option *option) {
     (void)context;
-    int column =
-        printf("  --%s %s", option->longName, option->argDescrip ? option->argDescrip : "");
+    int column = printf("  --%s %s", option->name, option->value_name ? option->value_name : "");
     if (column >= OPTION_COLUMN)
         column = printf("\n") - 1;
     printf("%*s", OPTION_COLUMN - column, "");
-    print_wrapped(stdout, OPTION_COLUMN, option->descrip);
+    print_wrapped(stdout, OPTION_COLUMN, option->help);
 }
 
 void print_command_help(const struct command *command) {
@@ -54,14 +53,14 @@ void print_command_help(const struct command *command) {
     for (const char *const *example = command->examples; *example; example++)
         printf("  %s\n", *example);
     bool under_own_title = false;
-    for (const struct poptOption *option = command->options; option->longName || option->arg;
+    for (const struct command_option *option = command->options; option->type != OPTION_END;
          option++) {
-        if (!option->longName)
-            printf("\n%s:\n", option->descrip);
+        if (!option->name)
+            printf("\n%s:\n", option->help);
         else if (!under_own_title)
             puts("\nOptions:");
-        under_own_title = option->longName;
-        for_each_option((struct poptOption[]){*option, POPT_TABLEEND}, print_option, NULL);
+        under_own_title = option->name;
+        for_each_option((struct command_option[]){*option, END_OF_OPTIONS}, print_option, NULL);
     }
 }
 
@@ -88,9 +87,9 @@ const struct command help_command = {
     .summary = "Explain a command",
     .description = "Prints the list of commands, or one command's options and examples.",
     .examples = (const char *const[]){"kbench help run", "kbench help --man | man -l -", NULL},
-    .options = (const struct poptOption[]){FLAG_OPTION("man", &wants_man, "print the man page"),
-                                           FLAG_OPTION("bash-completion", &wants_completion,
-                                                       "print the completion script for bash"),
-                                           POPT_TABLEEND},
+    .options = (const struct command_option[]){FLAG_OPTION("man", &wants_man, "print the man page"),
+                                               FLAG_OPTION("bash-completion", &wants_completion,
+                                                           "print the completion script for bash"),
+                                               END_OF_OPTIONS},
     .run = help,
 };

@@ -82,8 +82,8 @@ const struct command list_command = {
     .examples = (const char *const[]){"kbench list", "kbench list --plugin ./libmine.so",
                                       "kbench list --cases --op sqrt", NULL},
     .options =
-        (const struct poptOption[]){
+        (const struct command_option[]){
             FLAG_OPTION("cases", &lists_cases, "print the names of the golden cases instead"),
-            OPTION_GROUP(selector_options, "Selectors"), POPT_TABLEEND},
+            OPTION_GROUP(selector_options, "Selectors"), END_OF_OPTIONS},
     .run = list,
 };

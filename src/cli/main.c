@@ -4,7 +4,6 @@
 
 #include "cli/help.h"
 #include "cli/options.h"
-#include "cli/session.h"
 #include "core/memory.h"
 #include "core/text.h"
 

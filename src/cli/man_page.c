@@ -22,13 +22,13 @@ static void print_lines(const char *request, const char *text) {
     putchar('\n');
 }
 
-static void print_option(void *context, const struct poptOption *option) {
+static void print_option(void *context, const struct command_option *option) {
     (void)context;
     fputs(".TP\n\\fB\\-\\-", stdout);
-    print_roff(option->longName);
+    print_roff(option->name);
     fputs("\\fR \\fI", stdout);
-    print_roff(option->argDescrip);
-    print_lines("\\fR", option->descrip);
+    print_roff(option->value_name);
+    print_lines("\\fR", option->help);
 }
 
 static void print_command(const struct command *command) {

@@ -1,77 +1,112 @@
 #include "cli/options.h"
 
+#include <getopt.h>
 #include <string.h>
 
 #include "core/memory.h"
 #include "core/text.h"
 
-/* popt leaks the earlier value of an option that is given twice, so it gets a table in which each
- * text option only reports its number, from 1. */
-struct flat_table {
-    struct poptOption *items;
+/* What getopt_long() returns, beside 'h', '?' and ':'. */
+enum { FOUND_OPTION = 0, FOUND_ARGUMENT = 1 };
+
+/* A command's options without their groups, and the same as getopt_long() takes them. */
+struct option_list {
+    const struct command_option **items;
+    struct option *for_getopt;
     size_t count;
-    char ***texts; /* the variable of each number */
-    int text_count;
 };
 
-static void flatten(void *context, const struct poptOption *option) {
-    struct flat_table *table = context;
-    struct poptOption item = *option;
-    if (item.argInfo == POPT_ARG_STRING) {
-        APPEND(table->texts, table->text_count, item.arg);
-        item.arg = NULL;
-        item.val = table->text_count;
+static void list_option(void *context, const struct command_option *option) {
+    struct option_list *list = context;
+    list->items = grow(list->items, list->count, sizeof(struct command_option *));
+    list->items[list->count] = option;
+    APPEND(list->for_getopt, list->count,
+           (struct option){.name = option->name, .has_arg = option->type != OPTION_FLAG});
+}
+
+/* An abbreviation is unknown too, since the next new option could change its meaning. */
+static const struct command_option *find_option(const struct option_list *list, const char *word) {
+    AUTO_FREE char *typed = format_text("%.*s", (int)strcspn(word, "="), word);
+    struct nearest nearest = {.typed = typed};
+    for (size_t i = 0; list->items[i]->name; i++) {
+        AUTO_FREE char *name = format_text("--%s", list->items[i]->name);
+        if (strcmp(name, typed) == 0)
+            return list->items[i];
+        nearest_offer(&nearest, name);
     }
-    APPEND(table->items, table->count, item);
-}
-
-static void offer_option(void *nearest, const struct poptOption *option) {
-    AUTO_FREE char *name = format_text("--%s", option->longName);
-    nearest_offer(nearest, name);
-}
-
-static _Noreturn void refuse_option(const struct flat_table *table, const char *typed, int error) {
-    if (error != POPT_ERROR_BADOPT)
-        die("%s: %s", typed, poptStrerror(error));
-    AUTO_FREE char *name = format_text("%.*s", (int)strcspn(typed, "="), typed);
-    struct nearest nearest = {.typed = name};
-    for_each_option(table->items, offer_option, &nearest);
     set_unknown_failure(&nearest, "option");
     die("%s", last_failure());
 }
 
+static void append_word(const char ***words, const char *word) {
+    size_t count = 0;
+    while (*words && (*words)[count])
+        count++;
+    const char **longer = allocate(count + 2, sizeof *longer);
+    for (size_t i = 0; i < count; i++)
+        longer[i] = (*words)[i];
+    longer[count] = word;
+    free(*words);
+    *words = longer;
+}
+
 /* An empty value is most likely an unset shell variable, and "$DIR/x.npy" would be in the root. */
-static void refuse_empty_path(void *context, const struct poptOption *option) {
-    (void)context;
-    const char *text = option->argInfo == POPT_ARG_STRING ? *(char **)option->arg : NULL;
-    if (text && !*text &&
-        (strcmp(option->argDescrip, "FILE") == 0 || strcmp(option->argDescrip, "DIR") == 0))
-        die("--%s is empty", option->longName);
+static void store(const struct command_option *option, const char *value) {
+    if (option->type == OPTION_FLAG)
+        *(int *)option->variable = 1;
+    else if (option->type == OPTION_LIST)
+        append_word(option->variable, value);
+    else if (!*value &&
+             (strcmp(option->value_name, "FILE") == 0 || strcmp(option->value_name, "DIR") == 0))
+        die("--%s is empty", option->name);
+    else
+        *(const char **)option->variable = value;
+}
+
+static void add_to_job(char **job, const struct command_option *option, const char *value) {
+    if (option->incidental)
+        return;
+    append_text(job, " --%s", option->name);
+    if (option->type != OPTION_FLAG) {
+        AUTO_FREE char *word = shell_quote(value);
+        append_text(job, " %s", word);
+    }
 }
 
 const char *const *read_options(const struct command *command, int argc, const char **argv,
                                 bool *wants_help) {
-    for (int i = 1; i < argc; i++)
-        if (strstr(argv[i], "!#:+")) /* popt would swallow a later argument, or hang */
-            die("an argument cannot contain !#:+, as '%s' does", argv[i]);
     static int help;
-    static struct flat_table table;
-    static poptContext volatile context; /* never freed, since it owns the arguments */
-    flatten(&table, &(struct poptOption){"help", 'h', POPT_ARG_NONE, &help, 0, NULL, NULL});
-    for_each_option(command->options, flatten, &table);
-    flatten(&table, &(struct poptOption)POPT_TABLEEND);
+    static const struct command_option ends[] = {FLAG_OPTION("help", &help, ""), END_OF_OPTIONS};
+    struct option_list list = {0};
+    for_each_option(command->options, list_option, &list);
+    list_option(&list, &ends[0]);
+    list_option(&list, &ends[1]);
 
-    context = poptGetContext(NULL, argc, argv, table.items, POPT_CONTEXT_NO_EXEC);
-    int status;
-    while ((status = poptGetNextOpt(context)) > 0) {
-        char **variable = table.texts[status - 1];
-        free(*variable);
-        *variable = poptGetOptArg(context);
+    static const char **arguments;
+    arguments = allocate((size_t)argc, sizeof *arguments);
+    size_t count = 0;
+    char *job = copy_text(command->name);
+    /* The "-" lets options follow arguments, whatever POSIXLY_CORRECT says. */
+    for (int at = 1, found;
+         (found = getopt_long(argc, (char **)argv, "-:h", list.for_getopt, NULL)) != -1;
+         at = optind) {
+        if (found == FOUND_ARGUMENT) {
+            arguments[count++] = optarg;
+        } else if (found == 'h') {
+            help = 1;
+        } else {
+            const struct command_option *option = find_option(&list, argv[at]);
+            if (found != FOUND_OPTION)
+                die("%s: %s", argv[at], found == ':' ? "missing argument" : "it takes no value");
+            store(option, optarg);
+            add_to_job(&job, option, optarg);
+        }
     }
-    if (status < -1)
-        refuse_option(&table, poptBadOption(context, POPT_BADOPTION_NOALIAS), status);
-    for_each_option(command->options, refuse_empty_path, NULL);
+    while (optind < argc) /* after "--" */
+        arguments[count++] = argv[optind++];
+    free(list.items);
+    free(list.for_getopt);
+    command_job = job;
     *wants_help = help;
-    static const char *none[] = {NULL};
-    return poptGetArgs(context) ?: none;
+    return arguments;
 }

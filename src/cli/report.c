@@ -5,21 +5,20 @@
 #include "core/file.h"
 #include "report/formats.h"
 #include "report/shards.h"
-#include "report/tally.h"
 
 static const char *format_name, *output_path;
 
-static const struct poptOption options[] = {
+static const struct command_option options[] = {
     TEXT_OPTION("format", &format_name, "FORMAT",
                 "markdown, json, html, csv, junit, gbench, bencher or gha (default: by the "
                 "output's extension, or else markdown)"),
-    TEXT_OPTION("output", &output_path, "FILE", "write here in place of standard output"),
-    POPT_TABLEEND};
+    INCIDENTAL_OPTION("output", &output_path, "FILE", "write here in place of standard output"),
+    END_OF_OPTIONS};
 
 static bool has_times(const struct history *history) {
     struct tally tally = {0};
     for (size_t i = 0; i < history->count; i++)
-        tally_add(&tally, &history->revisions[i]);
+        tally_add_revision(&tally, &history->revisions[i]);
     return tally.timed > 0;
 }
 

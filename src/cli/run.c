@@ -80,13 +80,14 @@ const struct command run_command = {
             "kbench run --expr 'sqrt(x*x + y*y)' --input x=x.npy --input y=y.npy --output r.npy",
             "kbench run --op clip --input x.npy --input 0 --input none --output y.npy", NULL},
     .options =
-        (const struct poptOption[]){
-            TEXT_OPTION("output", &output_path, "FILE", "save the result as .npy"),
-            TEXT_OPTION("dump", &dump_folder, "DIR", "save each case's inputs and output as .npy"),
+        (const struct command_option[]){
+            INCIDENTAL_OPTION("output", &output_path, "FILE", "save the result as .npy"),
+            INCIDENTAL_OPTION("dump", &dump_folder, "DIR",
+                              "save each case's inputs and output as .npy"),
             TEXT_OPTION("time", &time_text, "SECONDS", "to spend timing each case (default 0.03)"),
             FLAG_OPTION("no-time", &no_time, "check only"),
             OPTION_GROUP(selector_options, "Selectors"),
             OPTION_GROUP(input_options, "Your own data"), OPTION_GROUP(report_options, "Reports"),
-            POPT_TABLEEND},
+            END_OF_OPTIONS},
     .run = run,
 };

@@ -7,9 +7,8 @@
 #include "harness/given.h"
 #include "harness/tuned.h"
 #include "harness/verify/call.h"
+#include "report/outcome.h"
 #include "report/run_report.h"
-
-const char *command_line;
 
 struct selectors session_selectors;
 static const char **inputs, **relaxations;
@@ -20,7 +19,7 @@ static const char *expression_text, *axis, *json_path, *commit, *label, *golden_
 #define PARAMETER_OPTION(name, parameter, help)                                                    \
     LIST_OPTION(name, &session_selectors.parameters[parameter], "LIST", help)
 
-const struct poptOption selector_options[] = {
+const struct command_option selector_options[] = {
     LIST_OPTION("op", &session_selectors.ops, "LIST", "ops, such as sqrt,clip"),
     TEXT_OPTION("expr", &expression_text, "TEXT",
                 "in place of --op: an expression in NumPy's syntax, such as 'sum(x*y)'"),
@@ -55,25 +54,26 @@ const struct poptOption selector_options[] = {
     TEXT_OPTION("timeout", &timeout, "SECONDS",
                 "of CPU time, after which a short call counts as a hang (default 2)"),
     TEXT_OPTION("seed", &session_selectors.seed, "N", "of the generated inputs (default 0)"),
-    TEXT_OPTION("shard", &session_selectors.shard, "I/N", "do only share I of N, counting from 1"),
-    TEXT_OPTION("jobs", &session_selectors.jobs, "N",
-                "processes for checking (default: all cores); timing uses one"),
-    POPT_TABLEEND};
+    INCIDENTAL_OPTION("shard", &session_selectors.shard, "I/N",
+                      "do only share I of N, counting from 1"),
+    INCIDENTAL_OPTION("jobs", &session_selectors.jobs, "N",
+                      "processes for checking (default: all cores); timing uses one"),
+    END_OF_OPTIONS};
 
-const struct poptOption input_options[] = {
+const struct command_option input_options[] = {
     LIST_OPTION(
         "input", &inputs, "[NAME=]FILE",
         "the next operand: a .npy file, a number, or none for an absent bound or a default fill"),
     TEXT_OPTION("axis", &axis, "N", "along which to repeat; without it the array is flattened"),
-    POPT_TABLEEND};
+    END_OF_OPTIONS};
 
-const struct poptOption report_options[] = {
-    TEXT_OPTION("json", &json_path, "FILE", "save a JSON report; - is standard output"),
-    TEXT_OPTION("commit", &commit, "TEXT", "the revision to record in the report"),
-    TEXT_OPTION("label", &label, "TEXT", "a label to record in the report"),
+const struct command_option report_options[] = {
+    INCIDENTAL_OPTION("json", &json_path, "FILE", "save a JSON report; - is standard output"),
+    INCIDENTAL_OPTION("commit", &commit, "TEXT", "the revision to record in the report"),
+    INCIDENTAL_OPTION("label", &label, "TEXT", "a label to record in the report"),
     TEXT_OPTION("golden", &golden_folder, "DIR",
                 "read the golden files here, not the built-in ones"),
-    POPT_TABLEEND};
+    END_OF_OPTIONS};
 
 static struct contract relax_option(void) {
     struct contract contract = {0};
@@ -171,8 +171,14 @@ static const char *unless_empty(const char *text) {
 int session_finish(struct session *session) {
     progress_clear();
     const struct selection *selection = &session->selection;
-    struct run_facts facts = {command_line,    unless_empty(commit), unless_empty(label),
-                              selection->seed, selection->shard,     selection->shards};
+    struct run_facts facts = {.command = command_line,
+                              .job = command_job,
+                              .commit = unless_empty(commit),
+                              .label = unless_empty(label),
+                              .seed = selection->seed,
+                              .shard = selection->shard,
+                              .shards = selection->shards,
+                              .threshold = session->threshold};
     require(!json_path || save_run_report(json_path, &facts, &session->results));
-    return results_with_status(&session->results, STATUS_FAILED) ? EXIT_WRONG : EXIT_WELL;
+    return outcome_exit_code(outcome_of(&session->results));
 }

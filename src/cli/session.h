@@ -8,9 +8,9 @@
 #include "harness/selection.h"
 
 /* Groups for OPTION_GROUP(). */
-extern const struct poptOption selector_options[]; /* --op, --size, --plugin, --shard... */
-extern const struct poptOption input_options[];    /* --input, --axis */
-extern const struct poptOption report_options[];   /* --json, --commit, --label, --golden */
+extern const struct command_option selector_options[]; /* --op, --size, --plugin, --shard... */
+extern const struct command_option input_options[];    /* --input, --axis */
+extern const struct command_option report_options[];   /* --json, --commit, --label, --golden */
 
 /* Where selector_options are stored. */
 extern struct selectors session_selectors;
@@ -21,11 +21,9 @@ struct session {
     struct goldens goldens;
     struct case_list cases;
     struct results results;
-    FILE *out; /* for people: standard output, unless a file goes there */
+    double threshold; /* a gate's, for the report */
+    FILE *out;        /* for people: standard output, unless a file goes there */
 };
-
-/* Set by main, quoted for a shell. */
-extern const char *command_line;
 
 /* Reads the shared options and loads the implementations. Exits on bad usage. */
 struct session *session_start(struct impl_defaults defaults);
@@ -39,5 +37,5 @@ struct case_list session_golden_cases(const struct session *session);
 /* The one case made of --input, or else the selected ones. Exits on bad usage. */
 struct case_list session_cases(struct session *session, struct spread spread);
 
-/* Saves the report if one was asked for. Gives EXIT_WRONG if any result failed. */
+/* Saves the report if one was asked for. Gives the exit code for the results' outcome. */
 int session_finish(struct session *session);

@@ -133,11 +133,11 @@ const struct command tune_command = {
             "kbench tune --expr 'a*x + y' --stride 0:1:1 --size 1k,16M",
             "kbench tune --op repeat --dtype u8 --count 3 --show-ir", NULL},
     .options =
-        (const struct poptOption[]){
-            TEXT_OPTION("emit", &emit_path, "FILE",
-                        "write the fastest generated kernel as C that needs only SIMDe"),
+        (const struct command_option[]){
+            INCIDENTAL_OPTION("emit", &emit_path, "FILE",
+                              "write the fastest generated kernel as C that needs only SIMDe"),
             OPTION_GROUP(selector_options, "Selectors"),
             OPTION_GROUP(input_options, "Your own data"), OPTION_GROUP(report_options, "Reports"),
-            POPT_TABLEEND},
+            END_OF_OPTIONS},
     .run = tune,
 };

@@ -197,11 +197,11 @@ const struct command verify_command = {
                               "kbench verify --plugin ./libmine.so --relax contiguous,ulp=1",
                               "kbench verify --op sqrt --dtype f32 --exhaustive", NULL},
     .options =
-        (const struct poptOption[]){
+        (const struct command_option[]){
             FLAG_OPTION("quick", &quick, "thinner sweeps, for emulators and sanitizers"),
             FLAG_OPTION("exhaustive", &exhaustive,
                         "also all 2^32 f32 inputs and f16 pairs, and a length above 2^32"),
             OPTION_GROUP(selector_options, "Selectors"), OPTION_GROUP(report_options, "Reports"),
-            POPT_TABLEEND},
+            END_OF_OPTIONS},
     .run = verify,
 };

@@ -4,7 +4,7 @@
 #include "harness/impl.h"
 #include "harness/verdict.h"
 
-enum side { BASE, HEAD, SIDES };
+enum { BASE, HEAD, SIDES };
 
 /* One case, which both plug-ins are known to get right. */
 struct duel {

@@ -132,16 +132,7 @@ bool run_gate(const struct gate *gate, struct results *results) {
     verify_head(gate, all, results);
     bool done = check_and_time(gate, all, results);
     free(all.items);
+    for (struct result *r = results->items; r < results->items + results->count; r++)
+        r->side = strcmp(r->impl, gate->impls.items[BASE]->name) == 0 ? SIDE_BASE : SIDE_HEAD;
     return done;
-}
-
-bool gate_is_undecided(const struct results *results) {
-    bool has_base = false, has_verdict = false;
-    for (const struct result *r = results->items; r < results->items + results->count; r++) {
-        if (r->verdict == VERDICT_UNDECIDED)
-            return true;
-        has_base |= strcmp(r->impl, "base") == 0;
-        has_verdict |= r->verdict != VERDICT_NONE;
-    }
-    return has_base && !has_verdict;
 }

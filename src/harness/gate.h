@@ -16,6 +16,3 @@ struct gate {
 
 /* False only for a bad selection, or too little memory. */
 bool run_gate(const struct gate *gate, struct results *results);
-
-/* Whether a verdict is open, or cases were selected and none could be compared. */
-bool gate_is_undecided(const struct results *results);

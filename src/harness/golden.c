@@ -162,6 +162,7 @@ static void add_fault(struct results *results, const struct formula *op, const c
                            .op = copy_text(op->name),
                            .dtype = copy_text(is_case ? c.dtype->name : "any"),
                            .impl = copy_text("golden"),
+                           .role = RESULT_OF_GOLDEN_FILE,
                            .n = is_case ? c.n : 0,
                            .status = STATUS_FAILED,
                            .detail = detail});

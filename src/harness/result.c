@@ -4,6 +4,11 @@
 #include "core/text.h"
 #include "harness/case_name.h"
 
+char *result_kernel_name(const struct formula *op, const struct dtype *dtype) {
+    return op->kind == KIND_REPEAT ? copy_text(op->name)
+                                   : format_text("%s/%s", op->name, dtype->name);
+}
+
 struct result *results_add(struct results *results, const struct test_case *c, const char *impl) {
     APPEND(results->items, results->count,
            (struct result){.name = case_name(c, impl),
@@ -11,6 +16,7 @@ struct result *results_add(struct results *results, const struct test_case *c, c
                            .op = copy_text(c->op->name),
                            .dtype = copy_text(c->dtype->name),
                            .impl = copy_text(impl),
+                           .kernel = result_kernel_name(c->op, c->dtype),
                            .n = c->n});
     return &results->items[results->count - 1];
 }
@@ -25,8 +31,8 @@ size_t results_with_status(const struct results *results, enum status status) {
 void results_free(struct results *results) {
     for (size_t i = 0; i < results->count; i++) {
         struct result *r = &results->items[i];
-        char *owned[] = {r->name, r->case_name, r->op,     r->dtype,
-                         r->impl, r->detail,    r->replay, r->relaxed};
+        char *owned[] = {r->name,   r->case_name, r->op,     r->dtype, r->impl,    r->detail,
+                         r->replay, r->relaxed,   r->kernel, r->note,  r->error.at};
         for (size_t j = 0; j < COUNT_OF(owned); j++)
             free(owned[j]);
     }

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "report/fields_read.h"
 #include "report/json_scan.h"
+#include "report/migrate.h"
 
 enum { LARGEST_REPORT = 1000000000 };
 
@@ -99,6 +100,8 @@ bool archive_parse(struct archive *archive, const char *text, size_t length, con
     free(reading.fault);
     if (!whole)
         drop_reports_from(archive, first);
+    for (size_t i = first; i < archive->count; i++)
+        migrate_report(&archive->reports[i], &archive->text);
     return whole || FAIL_WITHIN(file);
 }
 

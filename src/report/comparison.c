@@ -12,7 +12,7 @@ struct index {
     size_t count;
 };
 
-struct side {
+struct indexes {
     struct index judged;        /* by name: passed or failed */
     struct index cases, impls;  /* of those */
     struct index hashes;        /* by name: passed, with a hash */
@@ -34,10 +34,10 @@ static char *machine_key(const struct history *history, const struct revision *r
     return format_text("%s\n%s", history->machines.items[revision->machine], result->name);
 }
 
-static void index_result(struct side *side, const struct history *history,
+static void index_result(struct indexes *side, const struct history *history,
                          const struct revision *revision, const struct result *result) {
     *slot(&side->features, revision_facts(revision)->machine.features) = result;
-    if (result->status == STATUS_SKIPPED)
+    if (!is_judged(result))
         return;
     *slot(&side->judged, result->name) = result;
     *slot(&side->cases, result->case_name) = result;
@@ -54,8 +54,8 @@ static void index_result(struct side *side, const struct history *history,
     }
 }
 
-static struct side side_of(const struct history *history) {
-    struct side side = {0};
+static struct indexes indexes_of(const struct history *history) {
+    struct indexes side = {0};
     for (size_t r = 0; r < history->count; r++)
         for (size_t i = 0; i < history->revisions[r].count; i++)
             index_result(&side, history, &history->revisions[r], history->revisions[r].results[i]);
@@ -67,7 +67,7 @@ static void index_free(struct index *index) {
     free(index->results);
 }
 
-static void side_free(struct side *side) {
+static void indexes_free(struct indexes *side) {
     index_free(&side->judged);
     index_free(&side->cases);
     index_free(&side->impls);
@@ -83,9 +83,9 @@ static void add_pair(struct pairs *pairs, const struct result *old, const struct
 }
 
 /* A case has one right hash, so a new implementation answers to any old one's. */
-static void compare_bits(struct comparison *comparison, struct side *old,
+static void compare_bits(struct comparison *comparison, struct indexes *old,
                          const struct result *new) {
-    comparison->added += new->status != STATUS_SKIPPED && !*slot(&old->judged, new->name);
+    comparison->added += is_judged(new) && !*slot(&old->judged, new->name);
     if (new->status == STATUS_FAILED)
         add_pair(&comparison->failed, NULL, new);
     const struct result *before = *slot(&old->hashes, new->name);
@@ -99,7 +99,7 @@ static void compare_bits(struct comparison *comparison, struct side *old,
         add_pair(&comparison->changed, before, new);
 }
 
-static void compare_times(struct comparison *comparison, struct side *old, struct side *new) {
+static void compare_times(struct comparison *comparison, struct indexes *old, struct indexes *new) {
     for (size_t i = 0; i < new->machine_times.count; i++) {
         const struct result *after = new->machine_times.results[i];
         const struct result *alike = *slot(&old->machine_times, new->machine_times.keys.items[i]);
@@ -120,9 +120,9 @@ static bool needs_cpu_features(const char *impl) {
 }
 
 /* A fault in a golden file has no result once it is mended. */
-static void find_vanished(struct comparison *comparison, struct side *old, struct side *new,
+static void find_vanished(struct comparison *comparison, struct indexes *old, struct indexes *new,
                           const struct report *facts, const struct result *result) {
-    bool mended = result->status == STATUS_FAILED && strcmp(result->impl, "golden") == 0;
+    bool mended = result->status == STATUS_FAILED && result->role == RESULT_OF_GOLDEN_FILE;
     if (*slot(&old->judged, result->name) != result || *slot(&new->judged, result->name) || mended)
         return;
     if (needs_cpu_features(result->impl) && *slot(&new->cases, result->case_name) &&
@@ -151,7 +151,7 @@ static bool has_emulated_time(const struct history *history) {
 }
 
 struct comparison compare_histories(const struct history *old, const struct history *new) {
-    struct side before = side_of(old), after = side_of(new);
+    struct indexes before = indexes_of(old), after = indexes_of(new);
     struct comparison comparison = {.emulated = has_emulated_time(old) || has_emulated_time(new)};
     for (size_t i = 0; i < new->archive->count; i++)
         EACH_RESULT (result, &new->archive->reports[i])
@@ -162,8 +162,8 @@ struct comparison compare_histories(const struct history *old, const struct hist
     compare_times(&comparison, &before, &after);
     if (comparison.timed.count)
         qsort(comparison.timed.items, comparison.timed.count, sizeof(struct pair), by_change);
-    side_free(&before);
-    side_free(&after);
+    indexes_free(&before);
+    indexes_free(&after);
     return comparison;
 }
 

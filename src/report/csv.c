@@ -37,14 +37,23 @@ static void print_row(FILE *out, const struct report *report, const struct resul
                 result->replay);
     PRINT_TEXTS(out, report->run.date, report->run.commit, report->run.label, report->machine.cpu,
                 report->machine.os, report->build.compiler);
-    fputs(report->machine.emulated ? "true\n" : "false\n", out);
+    PRINT_TEXTS(out, report->machine.emulated ? "true" : "false", result->kernel,
+                side_words[result->side], result->note, result->error.at);
+    if (result->error.at || result->error.ulp > 0)
+        fprintf(out, "%.9g", result->error.ulp);
+    if (result->branches.found)
+        fprintf(out, ",%" PRId64 ",%" PRId64 "\n", result->branches.reached,
+                result->branches.found);
+    else
+        fputs(",,\n", out);
 }
 
 void print_csv_report(FILE *out, const struct history *history) {
     fputs("name,case,op,dtype,impl,n,status,hash,golden,"
           "ns_median,ns_low,ns_high,bytes_per_second,of_ceiling,speedup,"
           "ratio_median,ratio_low,ratio_high,checks,verdict,relaxed,detail,replay,"
-          "date,commit,label,cpu,os,compiler,emulated\n",
+          "date,commit,label,cpu,os,compiler,emulated,"
+          "kernel,side,note,error_at,error_ulp,branches_reached,branches_found\n",
           out);
     for (size_t i = 0; i < history->archive->count; i++) {
         const struct report *report = &history->archive->reports[i];

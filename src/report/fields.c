@@ -1,7 +1,14 @@
 #include "report/fields.h"
 
-const char *const status_words[] = {
-    [STATUS_OK] = "ok", [STATUS_FAILED] = "failed", [STATUS_SKIPPED] = "skipped", NULL};
+const char *const status_words[] = {[STATUS_OK] = "ok",
+                                    [STATUS_FAILED] = "failed",
+                                    [STATUS_SKIPPED] = "skipped",
+                                    [STATUS_REFUSED] = "refused",
+                                    NULL};
+const char *const side_words[] = {
+    [SIDE_NONE] = "", [SIDE_BASE] = "base", [SIDE_HEAD] = "head", NULL};
+static const char *const role_words[] = {
+    [RESULT_OF_KERNEL] = "kernel", [RESULT_OF_GOLDEN_FILE] = "golden file", NULL};
 const char *const golden_words[] = {
     [GOLDEN_NONE] = "none", [GOLDEN_MATCH] = "match", [GOLDEN_MISMATCH] = "mismatch", NULL};
 const char *const verdict_words[] = {[VERDICT_NONE] = "",
@@ -38,13 +45,16 @@ static const struct field build_fields[] = {
     FIELD("flags", TEXT, REQUIRED, IN_REPORT(build.flags)),
     {0}};
 
-static const struct field run_fields[] = {FIELD("date", DATE, REQUIRED, IN_REPORT(run.date)),
-                                          FIELD("seed", TEXT, REQUIRED, IN_REPORT(run.seed)),
-                                          FIELD("command", TEXT, REQUIRED, IN_REPORT(run.command)),
-                                          FIELD("commit", TEXT, NULLABLE, IN_REPORT(run.commit)),
-                                          FIELD("label", TEXT, NULLABLE, IN_REPORT(run.label)),
-                                          FIELD("shard", SHARD, NULLABLE, IN_REPORT(run.shard)),
-                                          {0}};
+static const struct field run_fields[] = {
+    FIELD("date", DATE, REQUIRED, IN_REPORT(run.date)),
+    FIELD("seed", TEXT, REQUIRED, IN_REPORT(run.seed)),
+    FIELD("command", TEXT, REQUIRED, IN_REPORT(run.command)),
+    FIELD("commit", TEXT, NULLABLE, IN_REPORT(run.commit)),
+    FIELD("label", TEXT, NULLABLE, IN_REPORT(run.label)),
+    FIELD("shard", SHARD, NULLABLE, IN_REPORT(run.shard)),
+    FIELD("job", TEXT, OPTIONAL, IN_REPORT(run.job)),
+    FIELD("threshold", REAL, OPTIONAL, IN_REPORT(run.threshold)),
+    {0}};
 
 const struct field report_fields[] = {FIELD("machine", GROUP, REQUIRED, .members = machine_fields),
                                       FIELD("build", GROUP, REQUIRED, .members = build_fields),
@@ -56,12 +66,24 @@ static const struct field interval_fields[] = {FIELD("median", REAL, REQUIRED, I
                                                FIELD("high", BOUND, REQUIRED, IN_INTERVAL(high)),
                                                {0}};
 
+static const struct field branch_fields[] = {
+    FIELD("reached", COUNT, REQUIRED, IN_RESULT(branches.reached)),
+    FIELD("found", COUNT, REQUIRED, IN_RESULT(branches.found)),
+    {0}};
+
+static const struct field error_fields[] = {FIELD("ulp", BOUND, REQUIRED, IN_RESULT(error.ulp)),
+                                            FIELD("at", TEXT, OPTIONAL, IN_RESULT(error.at)),
+                                            {0}};
+
 const struct field result_fields[] = {
     FIELD("name", TEXT, REQUIRED, IN_RESULT(name)),
     FIELD("case", TEXT, REQUIRED, IN_RESULT(case_name)),
     FIELD("op", TEXT, REQUIRED, IN_RESULT(op)),
     FIELD("dtype", TEXT, REQUIRED, IN_RESULT(dtype)),
     FIELD("impl", TEXT, REQUIRED, IN_RESULT(impl)),
+    FIELD("kernel", TEXT, OPTIONAL, IN_RESULT(kernel)),
+    FIELD("role", WORD, OPTIONAL, IN_RESULT(role), .words = role_words),
+    FIELD("side", WORD, OPTIONAL, IN_RESULT(side), .words = side_words),
     FIELD("n", COUNT, REQUIRED, IN_RESULT(n)),
     FIELD("status", WORD, REQUIRED, IN_RESULT(status), .words = status_words),
     FIELD("hash", HASH, NULLABLE, IN_RESULT(hash)),
@@ -73,6 +95,9 @@ const struct field result_fields[] = {
     FIELD("verdict", WORD, OPTIONAL, IN_RESULT(verdict), .words = verdict_words),
     FIELD("ratio", GROUP, OPTIONAL, IN_RESULT(ratio), .members = interval_fields),
     FIELD("checks", COUNT, OPTIONAL, IN_RESULT(checks)),
+    FIELD("branches", GROUP, OPTIONAL, .members = branch_fields),
+    FIELD("error", GROUP, OPTIONAL, .members = error_fields),
+    FIELD("note", TEXT, OPTIONAL, IN_RESULT(note)),
     FIELD("relaxed", TEXT, OPTIONAL, IN_RESULT(relaxed)),
     FIELD("detail", TEXT, OPTIONAL, IN_RESULT(detail)),
     FIELD("replay", TEXT, OPTIONAL, IN_RESULT(replay)),

@@ -33,4 +33,5 @@ struct field {
 extern const struct field report_fields[]; /* all but the results */
 extern const struct field result_fields[];
 
-extern const char *const status_words[], *const golden_words[], *const verdict_words[];
+extern const char *const status_words[], *const side_words[], *const golden_words[],
+                                                                  *const verdict_words[];

@@ -9,16 +9,11 @@
 
 enum { MOST_LISTED = 12 };
 
-char *kernel_of(const struct result *result) {
-    return strcmp(result->op, "repeat") == 0 ? format_text("repeat/%s", result->impl)
-                                             : result_kernel(result);
-}
-
 static struct groups by_kernel(const struct group *group) {
     struct groups kernels = {0};
     size_t i = 0;
     do {
-        AUTO_FREE char *kernel = kernel_of(group->members[i]);
+        AUTO_FREE char *kernel = result_kernel(group->members[i]);
         groups_add(&kernels, kernel, group->members[i]);
     } while (++i < group->count);
     return kernels;
@@ -77,7 +72,7 @@ void print_failures(FILE *out, const struct results *results) {
     for (const struct result *r = results->items; r < results->items + results->count; r++) {
         if (r->status != STATUS_FAILED || is_regression(r))
             continue;
-        AUTO_FREE char *kernel = kernel_of(r), *cause = first_line(r->detail);
+        AUTO_FREE char *kernel = result_kernel(r), *cause = first_line(r->detail);
         if (r->checks)
             name_number(&diagnosed, kernel);
         if (!r->checks && names_have(&diagnosed, kernel))
@@ -109,13 +104,13 @@ static void print_excuse(FILE *out, const char *heading, const char *first, size
 }
 
 void print_leniency(FILE *out, const struct results *results) {
-    struct groups relaxed = {0}, skipped = {0};
+    struct groups relaxed = {0}, skipped = {0}, refused = {0};
     for (const struct result *r = results->items; r < results->items + results->count; r++) {
         if (r->relaxed)
             groups_add(&relaxed, r->relaxed, r);
-        if (r->status == STATUS_SKIPPED) {
+        if (!is_judged(r)) {
             AUTO_FREE char *reason = first_line(r->detail);
-            groups_add(&skipped, reason, r);
+            groups_add(r->status == STATUS_REFUSED ? &refused : &skipped, reason, r);
         }
     }
     for (const struct group *it = relaxed.items; it < relaxed.items + relaxed.count; it++) {
@@ -125,6 +120,9 @@ void print_leniency(FILE *out, const struct results *results) {
     }
     for (const struct group *it = skipped.items; it < skipped.items + skipped.count; it++)
         print_excuse(out, "Skipped", it->members[0]->name, it->count, it->key);
+    for (const struct group *it = refused.items; it < refused.items + refused.count; it++)
+        print_excuse(out, "Refused", it->members[0]->name, it->count, it->key);
+    groups_free(&refused);
     groups_free(&relaxed);
     groups_free(&skipped);
 }

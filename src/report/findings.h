@@ -10,6 +10,3 @@ void print_failures(FILE *out, const struct results *results);
 
 /* A line for each relaxed contract, and for each reason to skip. */
 void print_leniency(FILE *out, const struct results *results);
-
-/* "sqrt/f32/avx2", or "repeat/avx2", which is one kernel for all dtypes. To be freed. */
-char *kernel_of(const struct result *result);

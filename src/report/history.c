@@ -20,10 +20,9 @@ static int by_date(const void *left, const void *right) {
 
 /* False if the revision has that job already. */
 static bool claim_job(struct sorting *sorting, size_t revision, const struct report *report) {
-    AUTO_FREE char *job = report_job(report);
     AUTO_FREE char *key =
         format_text("%zu %lld/%lld %s", revision, (long long)report->run.shard.index,
-                    (long long)report->run.shard.count, job);
+                    (long long)report->run.shard.count, report->run.job);
     size_t known = sorting->jobs.count;
     return name_number(&sorting->jobs, key) == known;
 }
@@ -71,6 +70,11 @@ void history_free(struct history *history) {
     }
     free(history->revisions);
     names_free(&history->machines);
+}
+
+void tally_add_revision(struct tally *tally, const struct revision *revision) {
+    for (size_t i = 0; i < revision->report_count; i++)
+        tally_add(tally, &revision->reports[i]->results);
 }
 
 char *revision_title(const struct revision *revision) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/archive.h"
+#include "report/outcome.h"
 
 /* The reports of one machine with one commit and label: say a verify, a gate and the shards of a
  * run. A job that is run again starts another revision, so plain runs make a history too. */
@@ -28,6 +29,8 @@ void history_free(struct history *history);
 static inline const struct report *revision_facts(const struct revision *revision) {
     return revision->reports[0];
 }
+
+void tally_add_revision(struct tally *tally, const struct revision *revision);
 
 /* Its label and short commit, or else its date. To be freed. */
 char *revision_title(const struct revision *revision);

@@ -65,6 +65,7 @@ static void print_row(FILE *out, struct tables *tables, const struct result *res
                             result->bytes_per_second / 1e9,
                             result->of_ceiling,
                             result->speedup,
+                            result->side,
                             result->verdict,
                             result->ratio.median,
                             result->ratio.low,
@@ -74,7 +75,10 @@ static void print_row(FILE *out, struct tables *tables, const struct result *res
                             text_number(tables, result->detail),
                             text_number(tables, result->replay),
                             result->golden == GOLDEN_MISMATCH,
-                            hash_has_changed(&tables->series[number], result)};
+                            hash_has_changed(&tables->series[number], result),
+                            (double)result->branches.reached,
+                            (double)result->branches.found,
+                            text_number(tables, result->note)};
     size_t count = COUNT_OF(cells);
     while (count && cells[count - 1] == 0)
         count--;
@@ -84,14 +88,33 @@ static void print_row(FILE *out, struct tables *tables, const struct result *res
     fputc(']', out);
 }
 
+static void print_texts(FILE *out, char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? "," : "", out);
+        print_json_text(out, texts[i]);
+    }
+}
+
+static void print_report(FILE *out, const struct report *report) {
+    fputs("{\"facts\":", out);
+    print_report_facts(out, report);
+    fprintf(out, ",\"outcome\":\"%s\",\"untimed\":[", outcome_words[outcome_of(&report->results)]);
+    struct names untimed = untimed_kernels(&report->results);
+    print_texts(out, untimed.items, untimed.count);
+    names_free(&untimed);
+    fputs("]}", out);
+}
+
 static void print_revision(FILE *out, struct tables *tables, const struct revision *revision) {
     AUTO_FREE char *title = revision_title(revision);
     fprintf(out, "{\"machine\":%zu,\"title\":", revision->machine);
     print_json_text(out, title);
-    fputs(",\"reports\":[", out);
+    struct tally tally = {0};
+    tally_add_revision(&tally, revision);
+    fprintf(out, ",\"outcome\":\"%s\",\"reports\":[", outcome_words[tally_outcome(&tally)]);
     for (size_t i = 0; i < revision->report_count; i++) {
         fputs(i ? "," : "", out);
-        print_report_facts(out, revision->reports[i]);
+        print_report(out, revision->reports[i]);
     }
     fputs("],\"rows\":[", out);
     for (size_t i = 0; i < revision->count; i++) {
@@ -101,20 +124,14 @@ static void print_revision(FILE *out, struct tables *tables, const struct revisi
     fputs("]}", out);
 }
 
-static void print_texts(FILE *out, char *const *texts, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        fputs(i ? "," : "", out);
-        print_json_text(out, texts[i]);
-    }
-}
-
 static void print_series(FILE *out, const struct tables *tables) {
     for (size_t i = 0; i < tables->count; i++) {
         const struct result *first = tables->series[i].first;
-        char *const texts[] = {first->name, first->case_name, first->op, first->dtype, first->impl};
+        char *const texts[] = {first->name,  first->case_name, first->op,
+                               first->dtype, first->impl,      first->kernel ?: first->op};
         fputs(i ? ",\n[" : "[", out);
         print_texts(out, texts, COUNT_OF(texts));
-        fprintf(out, ",%" PRId64 "]", first->n);
+        fprintf(out, ",%" PRId64 ",%d]", first->n, first->role == RESULT_OF_GOLDEN_FILE);
     }
 }
 

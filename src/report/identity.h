@@ -1,4 +1,4 @@
-/* What makes two reports those of one machine, or of one job. Returned text is to be freed. */
+/* What makes two reports those of one machine. Returned text is to be freed. */
 #pragma once
 
 #include "report/report.h"
@@ -8,6 +8,3 @@ const char *report_architecture(const struct report *report);
 
 /* The CPU, its architecture and whether it is emulated: a new kernel release is no new machine. */
 char *report_machine(const struct report *report);
-
-/* The command line, less the program's path and the options that leave the selection alone. */
-char *report_job(const struct report *report);

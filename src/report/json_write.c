@@ -5,8 +5,8 @@
 
 #include "report/escape.h"
 #include "report/fields.h"
+#include "report/migrate.h"
 
-/* A group is empty where its first member is. */
 static bool is_empty(const struct field *field, const void *value) {
     switch (field->type) {
     case FIELD_TEXT:
@@ -23,7 +23,10 @@ static bool is_empty(const struct field *field, const void *value) {
     case FIELD_COUNT:
         return *(const int64_t *)value == 0;
     case FIELD_GROUP:
-        return is_empty(field->members, (const char *)value + field->members->offset);
+        for (const struct field *member = field->members; member->key; member++)
+            if (!is_empty(member, (const char *)value + member->offset))
+                return false;
+        return true;
     default:
         return !(*(const double *)value > 0);
     }
@@ -89,14 +92,15 @@ static void print_sources(FILE *out, const struct report *reports, size_t count)
     fputs(",\n \"sources\": [", out);
     for (size_t i = 0; i < count; i++) {
         fputs(i ? ",\n  " : "\n  ", out);
-        print_report_facts(out, &reports[i]);
+        struct report stored = report_as_stored(&reports[i]);
+        print_report_facts(out, &stored);
     }
     fputc(']', out);
 }
 
 void print_reports_json(FILE *out, const struct report *reports, size_t count) {
     bool merged = count > 1;
-    struct report heading = reports[count - 1];
+    struct report heading = report_as_stored(&reports[count - 1]);
     if (merged)
         heading.run.shard = (struct shard){0};
     fprintf(out, "{\"format\": \"" REPORT_FORMAT "\", \"version\": %d,\n ", REPORT_VERSION);
@@ -109,7 +113,8 @@ void print_reports_json(FILE *out, const struct report *reports, size_t count) {
         EACH_RESULT (result, &reports[i]) {
             fprintf(out, "%s\n  {", separator);
             separator = ",";
-            print_fields(out, result_fields, result, ", ");
+            struct result stored = result_as_stored(&reports[i], result);
+            print_fields(out, result_fields, &stored, ", ");
             if (merged)
                 fprintf(out, ", \"source\": %zu", i);
             fputc('}', out);

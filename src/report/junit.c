@@ -11,37 +11,48 @@
 
 enum { LISTED_IN_A_TEST = 20 };
 
-enum outcome { SKIPPED, PASSED, FAILED }; /* a test has the greatest of its results' */
+enum test_state { SKIPPED, PASSED, IN_ERROR, FAILED }; /* a test has the greatest of its results' */
 
 struct suite {
     struct groups tests; /* by name */
-    size_t outcomes[FAILED + 1];
+    size_t states[FAILED + 1];
+    char *undecided; /* the headlines of gates that could not tell, or NULL */
 };
 
-static enum outcome outcome_of(const struct result *result) {
+static enum test_state state_of(const struct result *result) {
     if (result->status == STATUS_FAILED)
         return FAILED;
+    if (result->status == STATUS_REFUSED)
+        return IN_ERROR;
     bool open = result->status == STATUS_SKIPPED || result->verdict == VERDICT_UNDECIDED;
     return open ? SKIPPED : PASSED;
 }
 
-static enum outcome test_outcome(const struct group *test) {
-    enum outcome outcome = SKIPPED;
+static enum test_state state_of_test(const struct group *test) {
+    enum test_state state = SKIPPED;
     for (size_t i = 0; i < test->count; i++)
-        outcome = MAX(outcome, outcome_of(test->members[i]));
-    return outcome;
+        state = MAX(state, state_of(test->members[i]));
+    return state;
 }
 
 static struct suite suite_of(const struct revision *revision) {
     struct suite suite = {0};
     for (size_t i = 0; i < revision->count; i++) {
         const struct result *result = revision->results[i];
-        AUTO_FREE char *kernel = result_kernel(result);
-        groups_add(&suite.tests, is_timed(result) || result->verdict ? result->name : kernel,
+        AUTO_FREE char *folded = format_text("%s/%s/%s", result->op, result->dtype, result->impl);
+        groups_add(&suite.tests, is_timed(result) || result->verdict ? result->name : folded,
                    result);
     }
     for (size_t i = 0; i < suite.tests.count; i++)
-        suite.outcomes[test_outcome(&suite.tests.items[i])]++;
+        suite.states[state_of_test(&suite.tests.items[i])]++;
+    for (size_t i = 0; i < revision->report_count; i++) {
+        const struct report *report = revision->reports[i];
+        if (!is_gate(report) || outcome_of(&report->results) != OUTCOME_UNDECIDED)
+            continue;
+        AUTO_FREE char *headline = gate_headline(&report->results, report->run.threshold);
+        append_text(&suite.undecided, "%sundecided %s", suite.undecided ? "; " : "", headline);
+    }
+    suite.states[IN_ERROR] += suite.undecided != NULL;
     return suite;
 }
 
@@ -58,12 +69,12 @@ static void print_line(FILE *out, const char *head, const char *text) {
     fputc('\n', out);
 }
 
-static void print_reasons(FILE *out, const struct group *test, enum outcome outcome) {
+static void print_reasons(FILE *out, const struct group *test, enum test_state state) {
     size_t found = 0;
     struct names told = {0};
     for (size_t i = 0; i < test->count; i++) {
         const struct result *result = test->members[i];
-        if (outcome_of(result) != outcome || found++ >= LISTED_IN_A_TEST)
+        if (state_of(result) != state || found++ >= LISTED_IN_A_TEST)
             continue;
         AUTO_FREE char *reason = result_reason(result);
         bool repeated = names_have(&told, reason) && strchr(reason, '\n');
@@ -77,30 +88,30 @@ static void print_reasons(FILE *out, const struct group *test, enum outcome outc
     names_free(&told);
 }
 
-static void print_outcome(FILE *out, const struct group *test, enum outcome outcome) {
+static void print_state(FILE *out, const struct group *test, enum test_state state) {
     const struct result *const *first = test->members;
-    while (outcome_of(*first) != outcome)
+    while (state_of(*first) != state)
         first++;
     AUTO_FREE char *reason = result_reason(*first);
     AUTO_FREE char *message =
         format_text("%s: %.*s", (*first)->name, (int)strcspn(reason, "\n"), reason);
-    const char *tag = outcome == FAILED ? "failure" : "skipped";
+    const char *tag = state == FAILED ? "failure" : state == IN_ERROR ? "error" : "skipped";
     fprintf(out, "<%s", tag);
     print_attribute(out, "message", message);
     fputc('>', out);
-    print_reasons(out, test, outcome);
+    print_reasons(out, test, state);
     fprintf(out, "</%s>", tag);
 }
 
 /* What a plain pass or failure would hide. */
-static void print_remarks(FILE *out, const struct group *test, enum outcome outcome,
+static void print_remarks(FILE *out, const struct group *test, enum test_state state,
                           bool emulated) {
     const struct result *first = test->members[0];
     const char *relaxed = NULL;
     bool partly_skipped = false;
     for (size_t i = 0; i < test->count; i++) {
         relaxed = relaxed ? relaxed : test->members[i]->relaxed;
-        partly_skipped |= outcome != SKIPPED && outcome_of(test->members[i]) == SKIPPED;
+        partly_skipped |= state != SKIPPED && state_of(test->members[i]) == SKIPPED;
     }
     if (!relaxed && !partly_skipped && !is_timed(first))
         return;
@@ -108,7 +119,7 @@ static void print_remarks(FILE *out, const struct group *test, enum outcome outc
     if (is_timed(first))
         fprintf(out, "%s a call%s\n", duration_label(first->ns.median).text,
                 emulated ? ", under emulation, which means nothing" : "");
-    if (first->verdict && outcome == PASSED)
+    if (first->verdict && state == PASSED)
         print_reasons(out, test, PASSED);
     if (relaxed)
         print_line(out, "relaxed", relaxed);
@@ -127,10 +138,10 @@ static void print_property(FILE *out, const char *name, const char *value) {
     fputs("/>\n", out);
 }
 
-static void print_counts(FILE *out, const size_t *outcomes) {
-    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-            outcomes[SKIPPED] + outcomes[PASSED] + outcomes[FAILED], outcomes[FAILED],
-            outcomes[SKIPPED]);
+static void print_counts(FILE *out, const size_t *states) {
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+            states[SKIPPED] + states[PASSED] + states[IN_ERROR] + states[FAILED], states[FAILED],
+            states[IN_ERROR], states[SKIPPED]);
 }
 
 static void print_suite(FILE *out, const struct suite *suite, const char *name,
@@ -139,7 +150,7 @@ static void print_suite(FILE *out, const struct suite *suite, const char *name,
     print_attribute(out, "name", name);
     print_attribute(out, "timestamp", facts->run.date);
     print_attribute(out, "hostname", facts->machine.cpu);
-    print_counts(out, suite->outcomes);
+    print_counts(out, suite->states);
     fputs("  <properties>\n", out);
     print_property(out, "commit", facts->run.commit);
     print_property(out, "label", facts->run.label);
@@ -148,15 +159,22 @@ static void print_suite(FILE *out, const struct suite *suite, const char *name,
     fputs("  </properties>\n", out);
     for (size_t i = 0; i < suite->tests.count; i++) {
         const struct group *test = &suite->tests.items[i];
-        enum outcome outcome = test_outcome(test);
+        enum test_state state = state_of_test(test);
         fputs("  <testcase", out);
         print_attribute(out, "classname", name);
         print_attribute(out, "name", test->key);
         fprintf(out, " time=\"%.12f\">", test->members[0]->ns.median / 1e9);
-        if (outcome != PASSED)
-            print_outcome(out, test, outcome);
-        print_remarks(out, test, outcome, facts->machine.emulated);
+        if (state != PASSED)
+            print_state(out, test, state);
+        print_remarks(out, test, state, facts->machine.emulated);
         fputs("</testcase>\n", out);
+    }
+    if (suite->undecided) { /* skipped cases alone would leave the suite green */
+        fputs("  <testcase", out);
+        print_attribute(out, "classname", name);
+        fputs(" name=\"gate\" time=\"0\"><error", out);
+        print_attribute(out, "message", suite->undecided);
+        fputs("/></testcase>\n", out);
     }
     fputs(" </testsuite>\n", out);
 }
@@ -177,18 +195,19 @@ static char *suite_name(const struct history *history, size_t index) {
 
 void print_junit_report(FILE *out, const struct history *history) {
     AUTO_FREE struct suite *suites = allocate(history->count, sizeof *suites);
-    size_t outcomes[FAILED + 1] = {0};
+    size_t states[FAILED + 1] = {0};
     for (size_t i = 0; i < history->count; i++) {
         suites[i] = suite_of(&history->revisions[i]);
-        for (size_t outcome = 0; outcome < COUNT_OF(outcomes); outcome++)
-            outcomes[outcome] += suites[i].outcomes[outcome];
+        for (size_t state = 0; state < COUNT_OF(states); state++)
+            states[state] += suites[i].states[state];
     }
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"kbench\"", out);
-    print_counts(out, outcomes);
+    print_counts(out, states);
     for (size_t i = 0; i < history->count; i++) {
         AUTO_FREE char *name = suite_name(history, i);
         print_suite(out, &suites[i], name, revision_facts(&history->revisions[i]));
         groups_free(&suites[i].tests);
+        free(suites[i].undecided);
     }
     fputs("</testsuites>\n", out);
 }

@@ -5,15 +5,12 @@
 #include "report/escape.h"
 #include "report/formats.h"
 #include "report/markdown_tables.h"
-#include "report/tally.h"
 
 /* GitHub refuses a comment of over 65,536 characters. */
 enum { SECTIONS = 6, LONGEST_SUMMARY = 60000, LONGEST_TITLE = 200 };
 
 static const char *sign_of(const struct tally *tally) {
-    if (tally->wrong || tally->slower)
-        return "❌";
-    return tally->undecided || !tally->passed ? "❔" : "✅";
+    return outcome_sign(tally_outcome(tally));
 }
 
 static void print_title_part(FILE *out, const char *before, const char *text) {
@@ -42,10 +39,8 @@ static void print_section(FILE *out, const struct history *history, const struct
                           const struct tally *tally) {
     print_opening(out, history, revision, tally);
     print_markdown_failures(out, revision);
-    if (tally->slower || tally->undecided || tally->faster || tally->unchanged)
-        fprintf(out, "\n#### Gate\n\n%zu slower, %zu faster, %zu unchanged, %zu could not tell.\n",
-                tally->slower, tally->faster, tally->unchanged, tally->undecided);
-    print_markdown_verdicts(out, revision);
+    print_markdown_gates(out, revision);
+    print_markdown_branches(out, revision);
     print_markdown_leniency(out, revision);
     print_markdown_times(out, revision);
 }
@@ -68,16 +63,16 @@ void print_markdown_report(FILE *out, const struct history *history) {
     struct tally total = {0};
     AUTO_FREE struct tally *tallies = allocate(history->count, sizeof *tallies);
     for (size_t i = 0; i < history->count; i++) {
-        tally_add(&total, &history->revisions[i]);
-        tally_add(&tallies[i], &history->revisions[i]);
+        tally_add_revision(&total, &history->revisions[i]);
+        tally_add_revision(&tallies[i], &history->revisions[i]);
     }
     AUTO_FREE char *phrase = tally_phrase(&total);
     fprintf(out, "## %s kbench: %s\n", sign_of(&total), phrase);
 
     size_t shown = 0, room = LONGEST_SUMMARY;
-    for (int failing = 1; failing >= 0; failing--)
+    for (int bad_news = 1; bad_news >= 0; bad_news--)
         for (size_t i = history->count; i-- > 0 && shown < SECTIONS;)
-            if ((tallies[i].wrong || tallies[i].slower) == failing)
+            if ((tally_outcome(&tallies[i]) >= OUTCOME_UNDECIDED) == bad_news)
                 shown += fit_section(out, history, &history->revisions[i], &tallies[i], &room);
     size_t rest = history->count - shown;
     if (rest)

@@ -1,5 +1,6 @@
 #include "report/markdown_tables.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <sys/param.h>
 
@@ -10,7 +11,7 @@
 #include "report/groups.h"
 #include "report/wording.h"
 
-enum { DIAGNOSED = 5, ROWS = 15, LONGEST_CELL = 120, LONGEST_BLOCK = 1500 };
+enum { DIAGNOSED = 5, GATES = 4, ROWS = 15, LONGEST_CELL = 120, LONGEST_BLOCK = 1500 };
 
 struct picked {
     const struct result **items;
@@ -23,6 +24,10 @@ char *clipped_text(const char *text, size_t limit) {
     while (limit > 0 && (text[limit] & 0xc0) == 0x80)
         limit--;
     return format_text("%.*s…", (int)limit, text);
+}
+
+const char *outcome_sign(enum outcome outcome) {
+    return outcome == OUTCOME_FAILED ? "❌" : outcome == OUTCOME_PASSED ? "✅" : "❔";
 }
 
 static void print_cell(FILE *out, const char *text) {
@@ -100,10 +105,9 @@ void print_markdown_failures(FILE *out, const struct revision *revision) {
     groups_free(&kernels);
 }
 
-static struct picked moved_cases(const struct revision *revision) {
-    struct picked moved = {allocate(revision->count, sizeof(struct result *)), 0};
-    for (size_t i = 0; i < revision->count; i++) {
-        const struct result *result = revision->results[i];
+static struct picked moved_cases(const struct report *gate) {
+    struct picked moved = {allocate(gate->results.count, sizeof(struct result *)), 0};
+    EACH_RESULT (result, gate) {
         if (result->verdict != VERDICT_NONE && result->verdict != VERDICT_UNCHANGED)
             moved.items[moved.count++] = result;
     }
@@ -120,17 +124,8 @@ static void print_time(FILE *out, const struct result *result) {
     fprintf(out, "| %s ", result && is_timed(result) ? duration_label(result->ns.median).text : "");
 }
 
-static const struct result *base_of(const struct revision *revision, const struct result *head) {
-    const struct result *base = NULL;
-    for (size_t i = 0; i < revision->count && (!base || revision->results[i] != head); i++)
-        if (is_gate_base(revision->results[i]) && is_timed(revision->results[i]) &&
-            strcmp(revision->results[i]->case_name, head->case_name) == 0)
-            base = revision->results[i];
-    return base;
-}
-
-void print_markdown_verdicts(FILE *out, const struct revision *revision) {
-    struct picked moved = moved_cases(revision);
+static void print_verdicts(FILE *out, const struct report *gate) {
+    struct picked moved = moved_cases(gate);
     sort_picked(&moved, urgency);
     if (moved.count)
         fputs("\n| Case | Verdict | Base | Head | Change in time | Interval |\n"
@@ -141,7 +136,7 @@ void print_markdown_verdicts(FILE *out, const struct revision *revision) {
         const char *stress = head->verdict == VERDICT_SLOWER ? "**" : "";
         print_cell(out, head->case_name);
         fprintf(out, "| %s%s%s ", stress, verdict_words[head->verdict], stress);
-        print_time(out, base_of(revision, head));
+        print_time(out, gate_base_of(&gate->results, head));
         print_time(out, head);
         if (head->ratio.median > 0)
             fprintf(out, "| %s | %s |\n", change_label(head->ratio.median).text,
@@ -151,6 +146,65 @@ void print_markdown_verdicts(FILE *out, const struct revision *revision) {
     }
     print_rest(out, moved.count, ROWS);
     free(moved.items);
+}
+
+static void print_untimed_kernels(FILE *out, const struct report *gate) {
+    struct names untimed = untimed_kernels(&gate->results);
+    for (size_t i = 0; i < MIN(untimed.count, ROWS); i++) {
+        AUTO_FREE char *name = clipped_text(untimed.items[i], LONGEST_CELL);
+        fputs(i ? "- " : "\nNo case could be compared for:\n\n- ", out);
+        print_markdown_code(out, name);
+        fputc('\n', out);
+    }
+    print_rest(out, untimed.count, ROWS);
+    names_free(&untimed);
+}
+
+void print_markdown_gates(FILE *out, const struct revision *revision) {
+    size_t gates = 0;
+    for (enum outcome outcome = OUTCOME_FAILED; outcome != OUTCOME_EMPTY; outcome--)
+        for (size_t i = 0; i < revision->report_count; i++) {
+            const struct report *gate = revision->reports[i];
+            if (!is_gate(gate) || outcome_of(&gate->results) != outcome || gates++ >= GATES)
+                continue;
+            AUTO_FREE char *headline = gate_headline(&gate->results, gate->run.threshold);
+            fprintf(out, "\n#### Gate\n\n%s **%s** %s.\n", outcome_sign(outcome),
+                    outcome_words[outcome], headline);
+            print_untimed_kernels(out, gate);
+            print_verdicts(out, gate);
+        }
+    print_rest(out, gates, GATES);
+}
+
+static double share_unreached(const struct result *result) {
+    return 1 - (double)result->branches.reached / (double)result->branches.found;
+}
+
+void print_markdown_branches(FILE *out, const struct revision *revision) {
+    struct picked traced = {allocate(revision->count, sizeof(struct result *)), 0};
+    double reached = 0, found = 0;
+    for (size_t i = 0; i < revision->count; i++) {
+        const struct result *result = revision->results[i];
+        if (!result->branches.found)
+            continue;
+        traced.items[traced.count++] = result;
+        reached += (double)result->branches.reached;
+        found += (double)result->branches.found;
+    }
+    sort_picked(&traced, share_unreached);
+    if (traced.count)
+        fprintf(out,
+                "\n#### Branches\n\nThe checks reached %.0f of %.0f branches.\n"
+                "\n| Kernel | Reached | Found |\n|---|--:|--:|\n",
+                reached, found);
+    for (size_t i = 0; i < MIN(traced.count, ROWS); i++) {
+        AUTO_FREE char *kernel = result_kernel(traced.items[i]);
+        print_cell(out, kernel);
+        fprintf(out, "| %" PRId64 " | %" PRId64 " |\n", traced.items[i]->branches.reached,
+                traced.items[i]->branches.found);
+    }
+    print_rest(out, traced.count, ROWS);
+    free(traced.items);
 }
 
 /* Results with the same excuse share a row. */
@@ -167,20 +221,28 @@ static void print_excuses(FILE *out, const char *heading, const struct groups *e
 }
 
 void print_markdown_leniency(FILE *out, const struct revision *revision) {
-    struct groups relaxed = {0}, skipped = {0};
+    struct groups relaxed = {0}, skipped = {0}, refused = {0}, notes = {0};
     for (size_t i = 0; i < revision->count; i++) {
         const struct result *result = revision->results[i];
         if (result->relaxed)
             groups_add(&relaxed, result->relaxed, result);
-        if (result->status == STATUS_SKIPPED) {
+        if (result->note)
+            groups_add(&notes, result->note, result);
+        if (!is_judged(result)) {
             AUTO_FREE char *reason = result_reason(result);
-            groups_add(&skipped, reason, result);
+            groups_add(result->status == STATUS_REFUSED ? &refused : &skipped, reason, result);
         }
     }
-    if (relaxed.count || skipped.count)
+    if (refused.count || relaxed.count || skipped.count)
         fputs("\n#### Not held to the full check\n", out);
+    print_excuses(out, "Refused by the system", &refused);
     print_excuses(out, "Relaxed", &relaxed);
     print_excuses(out, "Skipped", &skipped);
+    if (notes.count)
+        fputs("\n#### Notes\n", out);
+    print_excuses(out, "Note", &notes);
+    groups_free(&notes);
+    groups_free(&refused);
     groups_free(&relaxed);
     groups_free(&skipped);
 }

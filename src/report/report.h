@@ -25,10 +25,13 @@ struct report {
     } build;
     struct {
         const char *date, *seed, *command, *commit, *label;
+        const char *job; /* the command and the options that choose its work */
         struct shard shard;
+        double threshold; /* of a gate: 0.05 for 5%; else 0 */
     } run;
     struct results results;
     const char *file; /* that it was read from */
+    bool migrated;    /* it is older than some fields, which were inferred */
 };
 
 #define EACH_RESULT(result, report)                                                                \
@@ -39,9 +42,22 @@ static inline bool is_timed(const struct result *result) {
     return result->ns.median > 0;
 }
 
-/* The gate records the old build's results under this implementation. */
+static inline bool is_gate(const struct report *report) {
+    return report->run.threshold > 0;
+}
+
 static inline bool is_gate_base(const struct result *result) {
-    return strcmp(result->impl, "base") == 0;
+    return result->side == SIDE_BASE;
+}
+
+/* Whether the check ran to a conclusion. */
+static inline bool is_judged(const struct result *result) {
+    return result->status == STATUS_OK || result->status == STATUS_FAILED;
+}
+
+/* "sqrt/f32". The audit of a golden file goes by its op. */
+static inline const char *kernel_or_op(const struct result *result) {
+    return result->kernel ?: result->op;
 }
 
 static inline bool is_regression(const struct result *result) {

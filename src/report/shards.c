@@ -13,9 +13,9 @@ struct piece {
 
 /* As an error names it; also the key that its shards share. */
 static char *describe_run(const struct report *report) {
-    AUTO_FREE char *job = report_job(report);
-    char *text = format_text("'%s' (%" PRId64 " shards, %s, seed %s", job, report->run.shard.count,
-                             report_architecture(report), report->run.seed);
+    char *text =
+        format_text("'%s' (%" PRId64 " shards, %s, seed %s", report->run.job,
+                    report->run.shard.count, report_architecture(report), report->run.seed);
     if (report->run.commit)
         append_text(&text, ", commit %s", report->run.commit);
     if (report->run.label)

@@ -7,6 +7,7 @@
 #include "core/number.h"
 #include "core/progress.h"
 #include "core/text.h"
+#include "report/fields.h"
 
 enum { NAME_WIDTH = 16 };
 
@@ -15,6 +16,19 @@ void print_colored(FILE *out, enum color color, const char *text) {
         fprintf(out, "\033[%dm%s\033[0m", (int)color, text);
     else
         fputs(text, out);
+}
+
+static const enum color outcome_colors[] = {[OUTCOME_EMPTY] = COLOR_YELLOW,
+                                            [OUTCOME_PASSED] = COLOR_GREEN,
+                                            [OUTCOME_UNDECIDED] = COLOR_YELLOW,
+                                            [OUTCOME_FAILED] = COLOR_RED};
+
+void print_outcome(FILE *out, enum outcome outcome) {
+    static const char *const words[] = {[OUTCOME_EMPTY] = "NOTHING CHECKED",
+                                        [OUTCOME_PASSED] = "PASSED",
+                                        [OUTCOME_UNDECIDED] = "UNDECIDED",
+                                        [OUTCOME_FAILED] = "FAILED"};
+    print_colored(out, outcome_colors[outcome], words[outcome]);
 }
 
 void print_indented(FILE *out, int indent, const char *text) {
@@ -29,6 +43,7 @@ static void print_result_notes(FILE *out, const struct result *result) {
     if (result->relaxed)
         fprintf(out, "    relaxed: %s\n", result->relaxed);
     print_indented(out, 4, result->detail);
+    print_indented(out, 4, result->note);
     if (result->replay)
         fprintf(out, "    replay: %s\n", result->replay);
 }
@@ -65,8 +80,8 @@ static void print_row(FILE *out, const struct result *result, bool timed) {
     fputs("  ", out);
     if (result->status == STATUS_FAILED)
         print_colored(out, COLOR_RED, "FAILED");
-    else if (result->status == STATUS_SKIPPED)
-        print_colored(out, COLOR_YELLOW, "skipped");
+    else if (!is_judged(result))
+        print_colored(out, COLOR_YELLOW, status_words[result->status]);
     else
         print_colored(out, COLOR_GREEN,
                       result->golden == GOLDEN_MATCH ? "ok, golden" : "ok, no golden");
@@ -100,8 +115,11 @@ void print_table_foot(FILE *out, const struct results *results, size_t cases) {
                     results_with_status(results, STATUS_OK), failed);
     if (skipped)
         append_text(&line, ", %zu skipped", skipped);
+    size_t refused = results_with_status(results, STATUS_REFUSED);
+    if (refused)
+        append_text(&line, ", %zu refused by the system", refused);
     fputc('\n', out);
-    print_colored(out, failed ? COLOR_RED : COLOR_GREEN, line);
+    print_colored(out, outcome_colors[outcome_of(results)], line);
     fputc('\n', out);
     for (size_t i = 0; i < results->count; i++)
         if (results->items[i].status == STATUS_OK && results->items[i].golden == GOLDEN_NONE) {

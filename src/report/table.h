@@ -3,12 +3,15 @@
 
 #include <stdio.h>
 
-#include "harness/result.h"
+#include "report/outcome.h"
 
 enum color { COLOR_BOLD = 1, COLOR_DIM = 2, COLOR_RED = 31, COLOR_GREEN = 32, COLOR_YELLOW = 33 };
 
 /* Plain where the stream does not want colour. */
 void print_colored(FILE *out, enum color color, const char *text);
+
+/* "PASSED", "FAILED" and so on, in colour. */
+void print_outcome(FILE *out, enum outcome outcome);
 
 /* Each line of `text`, indented. Nothing for NULL. */
 void print_indented(FILE *out, int indent, const char *text);

@@ -8,25 +8,26 @@
 #include "report/findings.h"
 #include "report/names.h"
 #include "report/table.h"
+#include "report/wording.h"
 
 static void print_verdict(FILE *out, const struct results *results) {
     struct names kernels = {0}, failed = {0};
     int64_t calls = 0;
     size_t goldens = 0, failures = results_with_status(results, STATUS_FAILED);
     for (const struct result *r = results->items; r < results->items + results->count; r++) {
-        AUTO_FREE char *kernel = kernel_of(r);
+        AUTO_FREE char *kernel = result_kernel(r);
         calls += r->checks ? r->checks : r->hash.hex[0] != '\0';
         goldens += r->golden == GOLDEN_MATCH;
-        if (r->status != STATUS_SKIPPED && strcmp(r->impl, "golden") != 0)
+        if (is_judged(r) && r->role == RESULT_OF_KERNEL)
             name_number(&kernels, kernel);
-        if (r->status == STATUS_FAILED && strcmp(r->impl, "golden") != 0)
+        if (r->status == STATUS_FAILED && r->role == RESULT_OF_KERNEL)
             name_number(&failed, kernel);
     }
-    if (!failures && !kernels.count) {
+    if (outcome_of(results) == OUTCOME_EMPTY) {
         fputs("Nothing was checked in this shard.\n", out);
         return;
     }
-    print_colored(out, failures ? COLOR_RED : COLOR_GREEN, failures ? "FAILED" : "PASSED");
+    print_outcome(out, outcome_of(results));
     fprintf(out, ": %zu of %zu kernel%s right. %zu checks passed, %zu failed, %zu skipped.\n",
             kernels.count - failed.count, kernels.count, plural(kernels.count),
             results_with_status(results, STATUS_OK), failures,

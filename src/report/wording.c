@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "report/fields.h"
+#include "report/outcome.h"
 
 struct label change_label(double ratio) {
     struct label label;
@@ -21,7 +22,7 @@ struct label change_range_label(struct interval ratio) {
 }
 
 char *result_kernel(const struct result *result) {
-    return format_text("%s/%s/%s", result->op, result->dtype, result->impl);
+    return format_text("%s/%s", kernel_or_op(result), result->impl);
 }
 
 char *result_reason(const struct result *result) {
@@ -35,4 +36,18 @@ char *result_reason(const struct result *result) {
         return copy_text("the output differs from its golden hash");
     return copy_text(result->verdict ? verdict_words[result->verdict]
                                      : status_words[result->status]);
+}
+
+char *gate_headline(const struct results *results, double threshold) {
+    struct tally tally = {0};
+    tally_add(&tally, results);
+    char *text = format_text(
+        "at %g%%: %zu faster, %zu slower, %zu unchanged, %zu could not tell, %zu wrong or missing",
+        100 * threshold, tally.faster, tally.slower, tally.unchanged, tally.undecided, tally.wrong);
+    if (tally.untimed_kernels)
+        append_text(&text, ", %zu kernel%s not timed", tally.untimed_kernels,
+                    plural(tally.untimed_kernels));
+    if (tally.refused)
+        append_text(&text, ", %zu refused by the system", tally.refused);
+    return text;
 }

@@ -129,3 +129,22 @@ def save(reports, folder="."):
         paths.append(Path(folder, f"report-{number}.json"))
         paths[-1].write_text(json.dumps(made))
     return paths
+
+
+def untimed_gate_report(**facts):
+    """A gate that timed one kernel, and could compare no case of another."""
+    outside = {"status": "skipped", "detail": "outside its contract: array-bounds", "hash": None}
+    clips = [result("clip/f32/n:10000", side, **outside) for side in ("base", "head")]
+    results = [*duel("abs/f32/n:10000", "unchanged", 1.0), *clips]
+    return report(results, **{"command": "kbench gate '--threshold=80%'"} | facts)
+
+
+def traced_report(**facts):
+    """A verification with the fields that came in release 0.3, and a check that could not run."""
+    own = {"kernel": "abs/f32", "checks": 9}
+    results = [
+        result("abs/f32/n:1", **own, branches={"reached": 0, "found": 41}, note="calls memcpy"),
+        result("abs/f32/n:2", **own, error={"ulp": 0.5016, "at": "-0x1.ce651ep-8"}),
+        result("abs/f32/n:3", **own, status="refused", detail="no memory", hash=None),
+    ]
+    return report(results, **{"command": "kbench verify", "job": "verify"} | facts)

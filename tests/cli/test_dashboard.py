@@ -78,6 +78,16 @@ def test_a_gate(show):
     assert first == "sqrt/f32/n:10000 ▲ slower +25.0% +24.0% to +26.0% 1.00 µs 1.25 µs"
 
 
+def test_an_undecided_run_gets_no_tick(show):
+    page = show(samples.untimed_gate_report())
+    assert page.text("#health .headline") == "? Could not tell"
+    assert page.text("#health li").split() == ["clip/f32", "?", "not", "timed"]
+    page = show(samples.traced_report())
+    assert page.text("#health .headline") == "? Could not tell"
+    assert "0 of 41 branches reached" in page.text("#health")
+    assert "no memory" in page.text("#leniency")
+
+
 def test_it_opens_on_the_machine_that_fails(show):
     page = show(samples.verify_report(machine=samples.ARM), samples.timing_report(day=1))
     assert page.element("#choose-machine", "e.value") == "Other CPU, aarch64"

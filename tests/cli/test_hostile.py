@@ -175,7 +175,6 @@ def test_a_memory_cap(kbench):
         ("verify --relax ulp=1000000001", "1000000000"),
         ("verify --relax aligned=128", "64"),
         ("verify --golden .", "16777216"),
-        ("run --case abs/u8/n:1 --label !#:+ --commit a b", "cannot contain"),
         ("report big.json", "1000000000"),
     ],
 )

@@ -66,19 +66,40 @@ def test_a_report_of_the_first_release_opens_whole(kbench, root, schema):
     assert {"ns", "ratio", "verdict", "checks", "relaxed", "detail", "replay", "source"} <= fields
 
 
+def test_a_gate_records_its_job_threshold_kernels_and_sides(kbench):
+    sides = ["--base", kbench.library, "--head", kbench.library]
+    options = ["--op=repeat", "--size", "9", "--quick", "--threshold", "80", "--budget", "1e-6"]
+    made = kbench.report("gate", "--jobs", "1", *options, "--label=x", *sides, code=3)
+    assert made["run"]["threshold"] == 0.8
+    assert made["run"]["job"].startswith("gate --op repeat --size 9 --quick --threshold 80 --b")
+    assert "--label" not in made["run"]["job"]
+    found = {(item["kernel"], item["side"], item["impl"]) for item in made["results"]}
+    assert found == {("repeat", "base", "base"), ("repeat", "head", "head")}
+
+
+def test_options_may_follow_files_and_hold_any_text(kbench, monkeypatch):
+    monkeypatch.setenv("POSIXLY_CORRECT", "1")
+    kbench("run", "--case", "abs/f32/n:9", "--no-time", "--label", "!#:+", "--json", "!#:+")
+    assert "!#:+" in kbench("report", "!#:+", "--format", "csv").stdout
+    assert "did you mean '--format'" in kbench.refuses("report", "!#:+", "--forma", "csv")
+    assert "missing argument" in kbench.refuses("report", "!#:+", "--format")
+    assert "takes no value" in kbench.refuses("compare", "--all=1")
+
+
 def test_merging_loses_nothing_and_merges_again(kbench, schema):
     rng = random.Random(5)
     awkward = [result(ns=rng.lognormvariate(0, 30), checks=5000000000000001) for _ in range(200)]
     reports = [
         samples.gate_report(commit="a"),
         samples.verify_report(machine=samples.EMULATED, label="é", seed=str(2**64 - 1)),
+        samples.traced_report(),
         report(awkward, shard="2/2"),
         report([], shard="1/2"),
         *map(samples.hostile_report, samples.HOSTILE),
     ]
     files = save(reports)
-    kbench("report", *files[:3], files[3], "--output", "first.json")
-    merged = merge(kbench, "first.json", *files[4:])
+    kbench("report", *files[:5], "--output", "first.json")
+    merged = merge(kbench, "first.json", *files[5:])
     schema.validate(merged)
     assert merged == merge(kbench, *files)
     assert split(merged) == reports

@@ -73,6 +73,42 @@ def test_nothing_checked_is_no_pass(convert):
     assert convert("markdown", report([])).startswith("## ❔ kbench: no results")
 
 
+def test_a_kernel_that_a_gate_never_timed_is_no_pass(convert):
+    text = convert("markdown", samples.untimed_gate_report())
+    assert text.startswith("## ❔ kbench: 1 kernel not timed")
+    assert "**undecided** at 80%" in text
+    assert "- `clip/f32`" in text
+    assert "✅" not in text
+    junit = ET.fromstring(convert("junit", samples.untimed_gate_report()))
+    assert junit.get("errors") == "1"
+    assert "1 kernel not timed" in junit.find(".//testcase[@name='gate']/error").get("message")
+
+
+def test_a_refused_check_is_no_pass(convert):
+    made = samples.traced_report()
+    text = convert("markdown", made)
+    assert text.startswith("## ❔ kbench: 1 refused by the system, 2 passed")
+    assert ["no memory", "1", "abs/f32/avx2/n:3"] in table_rows(text)
+    assert "no memory" in ET.fromstring(convert("junit", made)).findtext(".//error")
+
+
+def test_branches_notes_and_errors(convert):
+    rows = table_rows(convert("markdown", samples.traced_report()))
+    assert ["abs/f32/avx2", "0", "41"] in rows
+    assert ["calls memcpy", "1", "abs/f32/avx2/n:1"] in rows
+    first, second, _ = csv_rows(convert("csv", samples.traced_report()))
+    assert (first["branches_reached"], first["branches_found"]) == ("0", "41")
+    assert (second["error_ulp"], second["error_at"]) == ("0.5016", "'-0x1.ce651ep-8")
+
+
+def test_old_reports_get_their_kernels_and_sides(convert):
+    plain = report([result("repeat/f16/n:9", "base", 5)])
+    rows = csv_rows(convert("csv", plain, samples.gate_report()))
+    found = [(row["kernel"], row["side"]) for row in rows[:3]]
+    assert found == [("repeat", ""), ("abs/f32", "base"), ("abs/f32", "head")]
+    assert convert("markdown", plain).startswith("## ✅ kbench: 1 passed")
+
+
 def test_markdown_fits_a_comment_and_puts_bad_news_first(convert):
     failures = [failure(impl=f"lib{n}", detail="é" * 5000) for n in range(100)]
     broken = [report(failures, day=day, label=f"broken{day}") for day in range(20)]

@@ -101,6 +101,7 @@ static struct result *add_result(struct results *results, const struct task *tas
                            .op = copy_text(plain->op->name),
                            .dtype = format_text("%.*s", (int)(rest - dtype), dtype),
                            .impl = copy_text(contender->impl->name),
+                           .kernel = result_kernel_name(plain->op, plain->dtype),
                            .n = plain->n,
                            .relaxed = contract_words(contender->kernel.contract)});
     return &results->items[results->count - 1];

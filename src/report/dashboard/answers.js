@@ -64,6 +64,7 @@ function coverage(results) {
   const parts = [
     [passed, "passed"],
     [count((r) => r.verdict === "could not tell"), "could not tell"],
+    [count((r) => r.status === "refused"), "refused by the system"],
     [count((r) => r.relaxed), "relaxed"],
     [count((r) => r.status === "skipped"), "skipped"],
     [sum(results.map((r) => r.checks)), "kernel calls checked"],
@@ -71,7 +72,22 @@ function coverage(results) {
   const phrases = parts
     .filter(([number]) => number)
     .map(([number, what]) => `${counted(number)} ${what}`);
+  const branches = (key) => counted(sum(results.map((r) => r.branches[key])));
+  if (count((r) => r.branches.found))
+    phrases.push(`${branches("reached")} of ${branches("found")} branches reached`);
   return { passed, summary: phrases.join(" · ") };
+}
+
+// What keeps a run that failed nothing from passing.
+function openLines(view) {
+  const untimed = view.scope.flatMap(({ reports }) => reports.flatMap((report) => report.untimed));
+  const open = view.everywhere.filter(
+    (r) => r.status === "refused" || r.verdict === "could not tell",
+  );
+  return [
+    ...untimed.map((kernel) => line(code(kernel), badge("could not tell", "not timed"))),
+    ...open.map((r) => line(code(r.name), badge(r.verdict || r.status))),
+  ];
 }
 
 // No filter can hide a failure from this answer.
@@ -82,6 +98,13 @@ function renderHealth(view) {
   const { passed, summary } = coverage(results);
   const common = { question: "Did anything fail?", summary, footer: earlierFailures(view) };
   if (wrong.length + slower.length === 0) {
+    if (view.scope.some(({ outcome }) => outcome === "undecided"))
+      return answer("health", {
+        ...common,
+        tone: "unsure",
+        headline: "? Could not tell",
+        lines: openLines(view),
+      });
     const headline = passed ? "✓ Nothing failed" : "Nothing was checked";
     const tone = passed ? "good" : "unsure";
     return answer("health", { ...common, tone, headline, lines: passedLines(view) });

@@ -2,32 +2,38 @@
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const STATUSES = ["ok", "failed", "skipped"];
+const STATUSES = ["ok", "failed", "skipped", "refused"];
+const SIDES = ["", "base", "head"];
 const VERDICTS = ["", "faster", "slower", "unchanged", "could not tell"];
 
-const allSeries = data.series.map(([name, caseName, op, dtype, impl, n], number) => {
-  return { number, name, caseName, op, dtype, impl, n, family: caseName.replace(/\/n:\d+/, "") };
+const allSeries = data.series.map(([name, caseName, op, dtype, impl, kernel, n, audit], number) => {
+  const family = caseName.replace(/\/n:\d+/, "");
+  return { number, name, caseName, op, dtype, impl, kernel, n, audit, family };
 });
 
 const machines = data.machines.map((name) => ({ name, revisions: [], titles: new Map() }));
 
-const revisions = data.revisions.map(({ machine: number, title, reports, rows }, order) => {
-  const machine = machines[number];
-  const repeats = (machine.titles.get(title) ?? 0) + 1;
-  machine.titles.set(title, repeats);
-  const revision = {
-    order,
-    machine,
-    reports,
-    rows,
-    title: repeats > 1 ? `${title} #${repeats}` : title,
-    facts: reports[0],
-    previous: machine.revisions.at(-1),
-    failures: rows.filter((row) => STATUSES[row[1]] === "failed").length,
-  };
-  machine.revisions.push(revision);
-  return revision;
-});
+const revisions = data.revisions.map(
+  ({ machine: number, title, outcome, reports: stored, rows }, order) => {
+    const reports = stored.map(({ facts, ...rest }) => ({ ...facts, ...rest }));
+    const machine = machines[number];
+    const repeats = (machine.titles.get(title) ?? 0) + 1;
+    machine.titles.set(title, repeats);
+    const revision = {
+      order,
+      machine,
+      outcome,
+      reports,
+      rows,
+      title: repeats > 1 ? `${title} #${repeats}` : title,
+      facts: reports[0],
+      previous: machine.revisions.at(-1),
+      failures: rows.filter((row) => STATUSES[row[1]] === "failed").length,
+    };
+    machine.revisions.push(revision);
+    return revision;
+  },
+);
 
 const allSteps = data.steps.map(([series, revision, ratio]) => {
   return { ...allSeries[series], revision: revisions[revision], ratio };
@@ -49,6 +55,7 @@ function resultOf(row, revision) {
     gbps: next(),
     ofCeiling: next(),
     speedup: next(),
+    side: SIDES[next()],
     verdict: VERDICTS[next()],
     ratio: interval(),
     checks: next(),
@@ -57,6 +64,8 @@ function resultOf(row, revision) {
     replay: text(),
     goldenMismatch: next(),
     hashChanged: next(),
+    branches: { reached: next(), found: next() },
+    note: text(),
   };
 }
 
@@ -73,7 +82,7 @@ function resultIn(revision, series) {
 }
 
 const isTimed = (result) => result.ns.median > 0;
-const isBase = (result) => result.impl === "base";
+const isBase = (result) => result.side === "base";
 const isRegression = (result) => result.status === "failed" && result.verdict === "slower";
 const isWrong = (result) => result.status === "failed" && !isRegression(result);
 const isEmulated = (revision) => revision.facts.machine.emulated;
@@ -101,12 +110,11 @@ function reasonOf(result) {
 
 // One bug fails many checks, so failures are shown a kernel at a time.
 function byFailingKernel(results) {
-  const key = ({ revision, op, dtype, impl }) => `${revision.order} ${op}/${dtype}/${impl}`;
+  const key = ({ revision, kernel, impl }) => `${revision.order} ${kernel}/${impl}`;
   return [...groupBy(results, key).values()];
 }
 
-const kernelName = (own) =>
-  own.length > 1 ? `${own[0].op}/${own[0].dtype}/${own[0].impl}` : own[0].name;
+const kernelName = (own) => (own.length > 1 ? `${own[0].kernel}/${own[0].impl}` : own[0].name);
 
 // How things stand now: each machine's newest revision, and any others of the same commit.
 const presentRevisions = machines.flatMap(({ revisions: own }) => {

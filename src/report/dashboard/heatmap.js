@@ -122,7 +122,7 @@ function heatTable(view, metric, cells, failures) {
 
 function renderHeatmap(view) {
   const { state } = view;
-  const results = view.results.filter(({ impl }) => impl !== "golden");
+  const results = view.results.filter(({ audit }) => !audit);
   if (!results.length) return fill("heatmap");
   const metrics = METRICS.filter(({ key }) => key === "passed" || view.fastest.some((r) => r[key]));
   const metric = metrics.find(({ key }) => key === state.metric) ?? metrics[0];

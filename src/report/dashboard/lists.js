@@ -134,6 +134,16 @@ function renderLeniency({ results }) {
       results.filter((r) => r.status === "skipped"),
       reasonOf,
     ),
+    ...excuses(
+      "refused",
+      results.filter((r) => r.status === "refused"),
+      reasonOf,
+    ),
+    ...excuses(
+      "note",
+      results.filter((r) => r.note),
+      (r) => r.note,
+    ),
   ];
   fill(
     "leniency",
@@ -141,7 +151,7 @@ function renderLeniency({ results }) {
       heading("Not held to the full check"),
       table(
         [
-          { title: "How", cell: ({ kind }) => badge("skipped", kind) },
+          { title: "How", cell: ({ kind }) => badge(kind === "refused" ? kind : "skipped", kind) },
           { title: "What", cell: ({ text }) => text },
           { title: "Results", kind: "number", cell: ({ group }) => counted(group.length) },
           { title: "Such as", cell: ({ group }) => code(group[0].name) },
@@ -158,7 +168,7 @@ const RESULT_COLUMNS = [
   {
     id: "status",
     title: "Status",
-    value: (r) => ({ failed: 1, skipped: 2, ok: 3 })[r.status],
+    value: (r) => ({ failed: 1, refused: 2, skipped: 3, ok: 4 })[r.status],
     cell: (r) => [badge(r.verdict || r.status), r.relaxed && h("small", `relaxed: ${r.relaxed}`)],
   },
   {
@@ -197,6 +207,13 @@ const RESULT_COLUMNS = [
     kind: "number",
     value: (r) => r.checks,
     cell: (r) => counted(r.checks),
+  },
+  {
+    id: "branches",
+    title: "Branches reached",
+    kind: "number",
+    value: ({ branches }) => branches.found && 1 + branches.reached / branches.found,
+    cell: ({ branches }) => `${counted(branches.reached)} of ${counted(branches.found)}`,
   },
 ];
 

@@ -63,6 +63,7 @@ const BADGES = {
   ok: ["good", "✓"],
   failed: ["bad", "✕"],
   skipped: ["plain", "–"],
+  refused: ["unsure", "?"],
   faster: ["good", "▼"],
   slower: ["bad", "▲"],
   unchanged: ["plain", "="],
