@@ -52,11 +52,16 @@ def _timer() -> ctypes.CDLL:
     return _compile_from_tree("bench/timer.c")
 
 
+def _dims_and_steps(operands: Operands) -> tuple[object, object]:
+    steps = [a.strides[0] if a.ndim else 0 for a in (*operands.inputs.values(), operands.out)]
+    dims = operands.dims
+    return (ctypes.c_ssize_t * len(dims))(*dims), (ctypes.c_ssize_t * len(steps))(*steps)
+
+
 def _form(text: str, kernel: object, operands: Operands, data: object = None) -> Form:
     arrays = [*operands.inputs.values(), operands.out]
     args = (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
-    dims = (ctypes.c_ssize_t * len(operands.dims))(*operands.dims)
-    steps = (ctypes.c_ssize_t * len(arrays))(*(a.strides[0] if a.ndim else 0 for a in arrays))
+    dims, steps = _dims_and_steps(operands)
     call_many = _timer().call_many
 
     def run(calls: int) -> None:
@@ -120,12 +125,12 @@ def kbench_forms(case: Case, operands: Operands, variant: str | None = None) -> 
 
 
 def reference_forms(case: Case, operands: Operands) -> list[Form]:
-    parts = ("ops", "dtypes", "error", "progress", "text", "memory")
+    parts = ("dtypes", "error", "progress", "text", "memory")
     core = (f"src/core/{name}.c" for name in parts)
-    library = _compile_from_tree("src/reference/reference.c", *core)
-    for function in (library.op_find, library.dtype_find, library.reference_kernel):
+    library = _compile_from_tree("src/reference/reference.c", "src/reference/formula.c", *core)
+    for function in (library.formula_find, library.dtype_find, library.reference_kernel):
         function.restype = ctypes.c_void_p
-    op = ctypes.c_void_p(library.op_find(case.op.encode()))
+    op = ctypes.c_void_p(library.formula_find(case.op.encode()))
     dtype = library.dtype_find(b"u8" if case.op == "repeat" else case.dtype.encode())
     kernel = ctypes.c_void_p(library.reference_kernel(op, ctypes.c_void_p(dtype)))
     return [_built_in_form("reference_kernel", kernel, case, operands)]
@@ -140,12 +145,16 @@ def plain_c_forms(case: Case, operands: Operands) -> list[Form]:
 def ceiling_forms(case: Case, operands: Operands) -> list[Form]:
     if case.in_place:  # The ceiling would leave meaningless bytes in the input.
         return []
-    loop = ctypes.CDLL(str(BUILD / "libkbench_ceiling.so")).ceiling_loop
+    ceiling = ctypes.CDLL(str(BUILD / "libkbench_ceiling.so"))
+    ceiling.ceiling_way_suits.restype = ctypes.c_bool
+    ceiling.ceiling_way_name.restype = ctypes.c_char_p
     job_bytes = ctypes.c_size_t.in_dll(_timer(), "ceiling_job_bytes").value
     shape = (case.op == "repeat", case.reduces, len(operands.inputs), operands.inputs["x"].itemsize)
     forms = []
-    for stores in ("ordinary", "streaming"):
+    for way in range(ceiling.ceiling_ways()):
         job = ctypes.create_string_buffer(job_bytes)
-        _timer().describe_ceiling(job, *shape, stores == "streaming")
-        forms.append(_form(f"{stores} stores", loop, operands, job))
+        _timer().describe_ceiling(job, *shape, way)
+        if ceiling.ceiling_way_suits(job, *_dims_and_steps(operands)):
+            name = ceiling.ceiling_way_name(way).decode()
+            forms.append(_form(name, ceiling.ceiling_loop, operands, job))
     return forms

@@ -9,11 +9,11 @@
 /* The fewest for which a 95% interval exists. */
 enum { LEAST_ROUNDS = 6 };
 
-static struct ceiling_job ceiling_for(const struct test_case *c, bool streaming) {
+static struct ceiling_job ceiling_for(const struct test_case *c, int way) {
     enum ceiling_shape shape = c->op->kind == KIND_REPEAT ? CEILING_REPEAT
                                : c->op->reduction         ? CEILING_REDUCTION
                                                           : CEILING_ELEMENTWISE;
-    return (struct ceiling_job){shape, c->op->inputs, c->dtype->size, streaming};
+    return (struct ceiling_job){shape, c->op->inputs, c->dtype->size, way};
 }
 
 static const struct impl *impl_named(struct impl_list impls, const char *name) {
@@ -43,9 +43,12 @@ static void race_beside_ceiling(void *context) {
     struct operands operands;
     require(operands_create(&operands, c));
     double bytes = operands_bytes(&operands);
-    struct ceiling_job jobs[] = {ceiling_for(c, false), ceiling_for(c, true)};
-    /* Streaming a small output would only evict it from under the other runners. */
-    size_t ceilings = !c->op->reduction && 4 * bytes >= (double)streaming_threshold() ? 2 : 1;
+    AUTO_FREE struct ceiling_job *jobs = allocate((size_t)ceiling_ways(), sizeof *jobs);
+    size_t ceilings = 0;
+    for (int way = 0; way < ceiling_ways(); way++) {
+        jobs[ceilings] = ceiling_for(c, way);
+        ceilings += ceiling_way_suits(&jobs[ceilings], operands.dims, operands.steps);
+    }
     AUTO_FREE struct kernel *kernels = allocate(count + ceilings, sizeof *kernels);
     for (size_t i = 0; i < count; i++)
         kernels[i] = measurement->timed[i].kernel;
@@ -55,8 +58,9 @@ static void race_beside_ceiling(void *context) {
     struct race race;
     race_start(&race, &operands, kernels, count + ceilings);
     race_run(&race, measurement->seconds, LEAST_ROUNDS);
-    size_t last = race.count - 1;
-    size_t ceiling = race_time(&race, count).median <= race_time(&race, last).median ? count : last;
+    size_t ceiling = count;
+    for (size_t i = count; i < race.count; i++)
+        ceiling = race_time(&race, i).median < race_time(&race, ceiling).median ? i : ceiling;
     bool has_reference = measurement->timed[0].impl->kind == IMPL_REFERENCE;
     for (size_t i = 0; i < count; i++) {
         struct result *figures = &measurement->timed[i].figures;

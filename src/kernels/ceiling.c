@@ -1,14 +1,103 @@
-#include "kernels/ceiling.h"
+/* The ceiling's ways, and which of them suit a call. */
+#include <string.h>
 
+#include "kernels/ceiling_way.h"
 #include "kernels/tables.h"
 
-static kbench_kernel *widest;
+/* The narrower vectors come last, so that a CPU without wider ones can leave them out. */
+static const struct ceiling_way ways[] = {
+    {"plain loop", .fronts = 1},
+    {"prefetching", .fronts = 1, .prefetch_bytes = 1024},
+    {"prefetching far", .fronts = 1, .prefetch_bytes = 4096},
+    {"2 fronts", .fronts = 2},
+    {"4 fronts", .fronts = 4},
+    {"streaming stores", .fronts = 1, .streaming = true},
+    {"streaming stores, prefetching", .fronts = 1, .prefetch_bytes = 1024, .streaming = true},
+    {"streaming stores, prefetching far", .fronts = 1, .prefetch_bytes = 4096, .streaming = true},
+    {"streaming stores, 2 fronts", .fronts = 2, .streaming = true},
+    {"streaming stores, 4 fronts", .fronts = 4, .streaming = true},
+    {"memcpy or memset", .fronts = 1, .by_libc = true},
+    {"16-byte vectors", .vector_bytes = 16, .fronts = 1},
+    {"16-byte vectors, streaming stores", .vector_bytes = 16, .fronts = 1, .streaming = true},
+    {"32-byte vectors", .vector_bytes = 32, .fronts = 1},
+    {"32-byte vectors, streaming stores", .vector_bytes = 32, .fronts = 1, .streaming = true},
+};
+enum { WAYS = sizeof ways / sizeof *ways };
 
-__attribute__((constructor)) static void choose_widest(void) {
-    widest = variant_table(variant_best(NULL))[SLOT_ceiling];
+static kbench_kernel *loops[WAYS];
+static int usable_ways;
+
+__attribute__((constructor)) static void find_loops(void) {
+    const struct variant *widest = variant_best(NULL);
+    for (; usable_ways < WAYS && ways[usable_ways].vector_bytes < widest->vector_bytes;
+         usable_ways++) {
+        const struct variant *variant = widest;
+        while (ways[usable_ways].vector_bytes &&
+               variant->vector_bytes > ways[usable_ways].vector_bytes)
+            variant--;
+        loops[usable_ways] = variant_table(variant)[SLOT_ceiling];
+    }
+}
+
+CEILING_VISIBILITY int ceiling_ways(void) {
+    return usable_ways;
+}
+
+CEILING_VISIBILITY const char *ceiling_way_name(int way) {
+    return ways[way].name;
+}
+
+/* The input that memcpy would copy to the output, or -1 unless it is the only array. */
+static int copied_input(const struct ceiling_job *job, const ptrdiff_t *steps) {
+    int found = -1;
+    for (int k = 0; k < job->inputs; k++) {
+        if (steps[k] != 0 && (found >= 0 || labs(steps[k]) != job->item_bytes))
+            return -1;
+        found = steps[k] != 0 ? k : found;
+    }
+    return found;
+}
+
+CEILING_VISIBILITY bool ceiling_way_suits(const struct ceiling_job *job, const ptrdiff_t *dims,
+                                          const ptrdiff_t *steps) {
+    enum { FIRST_CACHE_BYTES = 32 << 10 };
+    const struct ceiling_way *way = &ways[job->way];
+    struct span out = span_of_operand(job, job->inputs, dims, steps);
+    size_t bytes = 0;
+    for (int k = 0; k <= job->inputs; k++)
+        bytes += (size_t)span_of_operand(job, k, dims, steps).bytes;
+    if ((way->streaming || way->by_libc) && (out.bytes == 0 || !out.contiguous))
+        return false;
+    if (way->by_libc)
+        return job->shape == CEILING_REPEAT || copied_input(job, steps) >= 0;
+    /* Streaming a small output would only evict it from under the kernels that are timed next. */
+    if (way->streaming)
+        return bytes >= streaming_threshold() / 4;
+    return (way->fronts == 1 && way->prefetch_bytes == 0) || bytes > FIRST_CACHE_BYTES;
+}
+
+/* A repeat's output is set, and its inputs are then read as a reduction's would be. */
+static void move_by_libc(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
+                         const struct ceiling_job *job) {
+    struct span out = span_of_operand(job, job->inputs, dims, steps);
+    int k = job->shape == CEILING_REPEAT ? -1 : copied_input(job, steps);
+    if (!out.contiguous)
+        return;
+    if (k >= 0) {
+        memmove(args[job->inputs] + out.start, args[k] + span_of_operand(job, k, dims, steps).start,
+                (size_t)out.bytes);
+    } else if (job->shape == CEILING_REPEAT) {
+        memset(args[2], 1, (size_t)out.bytes);
+        const ptrdiff_t no_output[] = {dims[0], dims[1], dims[2], 0};
+        loops[0](args, no_output, steps, &(struct ceiling_call){job, &ways[0]});
+    }
 }
 
 CEILING_VISIBILITY void ceiling_loop(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
                                      void *data) {
-    widest(args, dims, steps, data);
+    const struct ceiling_job *job = data;
+    if (ways[job->way].by_libc)
+        move_by_libc(args, dims, steps, job);
+    else
+        loops[job->way](args, dims, steps, &(struct ceiling_call){job, &ways[job->way]});
 }

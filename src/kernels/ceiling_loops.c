@@ -1,210 +1,239 @@
-/* The ceiling at one vector width. Compiled once for each ISA; VEC_DTYPE is u8. */
-#include <stdlib.h>
-
-#include "kernels/ceiling.h"
-#include "kernels/loops/map.h"
+/* The ceiling's loops at one vector width. Compiled once for each ISA; VEC_DTYPE is u8. They use
+ * none of the kernels' drivers, so that a slow driver cannot lower the ceiling with it. */
+#include "kernels/ceiling_way.h"
 #include "kernels/names.h"
+#include "kernels/vec/vec.h"
 
-/* An operand's bytes, walked upwards whatever its step. */
+enum { LINE = 64, UNIT = 4 };
+
+/* An operand as evenly spaced accesses, walked upwards: whole aligned lines, or where it has wide
+ * gaps, one byte of each element. A UNIT of accesses is the least that the loops do at once. */
 struct stream {
-    char *start;
-    ptrdiff_t bytes;
-    ptrdiff_t step; /* from one access to the next: VEC_BYTES, or more for a byte at a time */
+    char *at, *end;
+    ptrdiff_t step;
+    bool whole_lines;
 };
 
-static struct stream stream_of(char *first, ptrdiff_t n, ptrdiff_t step, ptrdiff_t item_bytes) {
-    ptrdiff_t distance = labs(step);
-    return (struct stream){step < 0 ? first + (n - 1) * step : first,
-                           (n - 1) * distance + item_bytes,
-                           distance > VEC_BYTES ? distance : VEC_BYTES};
+INLINE struct stream stream_of(char *operand, struct span span, bool is_output) {
+    char *start = operand + span.start, *end = start + span.bytes;
+    if (is_output && !span.contiguous) /* an element in each line, since the gaps must stay */
+        return (struct stream){start, end, span.step * (span.step < LINE ? LINE / span.step : 1),
+                               0};
+    if (span.step > LINE)
+        return (struct stream){start, end, span.step, false};
+    return (struct stream){start + -(uintptr_t)start % LINE, end - (uintptr_t)end % LINE, LINE, 1};
 }
 
-/* Reads the stream from *at up to `limit`. */
-INLINE void read_up_to(struct stream stream, ptrdiff_t *at, ptrdiff_t limit) {
-    typedef vec loose_vec __attribute__((aligned(1), may_alias));
-    const char *p = stream.start + *at, *end = stream.start + limit;
-    if (stream.step > VEC_BYTES) {
-        UNROLLED_BY(2)
-        for (; p < end; p += stream.step)
-            (void)*(const volatile char *)p;
-    } else {
-        for (; end - p >= 4 * (ptrdiff_t)VEC_BYTES; p += 4 * (ptrdiff_t)VEC_BYTES) {
-            UNROLLED
-            for (int k = 0; k < 4; k++)
-                (void)((const volatile loose_vec *)p)[k];
-        }
-    }
-    *at = p - stream.start;
-}
-
-/* Where read_up_to would be after reading up to `limit`. */
-INLINE ptrdiff_t resume_at(struct stream stream, ptrdiff_t limit) {
-    if (stream.step > VEC_BYTES)
-        return (limit + stream.step - 1) / stream.step * stream.step;
-    return (limit & -4 * VEC_BYTES) + (ptrdiff_t)(-(uintptr_t)stream.start % VEC_BYTES);
-}
-
-enum { BLOCK_BYTES = 256 };
-
-INLINE void write_block(char *out, bool streaming) {
-    vec block[BLOCK_BYTES / VEC_BYTES];
-    UNROLLED
-    for (int k = 0; k < BLOCK_BYTES / VEC_BYTES; k++)
-        block[k] = splat(1);
-    store_block(out, block, BLOCK_BYTES / VEC_BYTES, streaming, false);
-}
-
-/* Goes through `bytes` of an aligned output, or of none, in the kernels' order, and reads each
- * input's share beside each block. */
-INLINE void move_streams(const struct stream *inputs, int count, char *out, ptrdiff_t bytes,
-                         ptrdiff_t block_bytes, bool streaming) {
-    ptrdiff_t blocks = bytes / block_bytes, at[MAX_INPUTS], share[MAX_INPUTS];
-    for (int k = 0; k < count; k++) {
-        share[k] = inputs[k].bytes / blocks;
-    }
-    struct visit_order order = plan_visits(0, blocks * block_bytes, 1, 0, block_bytes);
-    EACH_SEGMENT (order) {
-        ptrdiff_t block = order.from / block_bytes;
-        for (int k = 0; k < count; k++)
-            at[k] = resume_at(inputs[k], block * share[k]);
-        for (; block < order.to / block_bytes; block++) {
-            for (int k = 0; k < count; k++)
-                read_up_to(inputs[k], &at[k], (block + 1) * share[k]);
-            if (out)
-                write_block(out + block * BLOCK_BYTES, streaming);
-        }
-    }
-    for (int k = 0; k < count; k++)
-        read_up_to(inputs[k], &at[k], inputs[k].bytes);
-}
-
-static void read_streams(const struct stream *inputs, int count, ptrdiff_t bytes) {
-    if (bytes >= BURST_BYTES && count > 1) {
-        move_streams(inputs, count, NULL, bytes, BURST_BYTES, false);
-    } else {
-        for (int k = 0; k < count; k++)
-            read_up_to(inputs[k], &(ptrdiff_t){resume_at(inputs[k], 0)}, inputs[k].bytes);
-    }
-}
-
-/* So short an output is still in the store queue while the inputs are read. */
-enum { SHORT_BYTES = 128 * VEC_BYTES };
-
-INLINE void write_rest(struct stream out, ptrdiff_t at) {
-    const vec ones = constant(1); /* or GCC calls memset */
-    UNROLLED_BY(4)
-    for (; at + VEC_BYTES <= out.bytes; at += VEC_BYTES)
-        store(out.start + at, ones);
-}
-
-static void move_long(const struct stream *inputs, int count, struct stream out, bool streaming) {
-    ptrdiff_t skew = (ptrdiff_t)(-(uintptr_t)out.start % LINE_BYTES), bytes = out.bytes - skew;
-    if (count == 1)
-        move_streams(inputs, 1, out.start + skew, bytes, BLOCK_BYTES, streaming);
-    else
-        move_streams(inputs, count, out.start + skew, bytes, BLOCK_BYTES, streaming);
-    if (streaming)
-        finish_streaming();
-    write_rest(out, out.bytes - bytes % BLOCK_BYTES);
-}
-
-INLINE void move_bytes(const struct stream *inputs, int count, struct stream out, bool streaming) {
-    if (out.bytes > SHORT_BYTES) {
-        move_long(inputs, count, out, streaming);
+INLINE void read_access(const char *p, bool whole_line) {
+    typedef vec any_vec __attribute__((may_alias));
+    if (!whole_line) {
+        (void)*(const volatile char *)p;
         return;
     }
-    write_rest(out, (ptrdiff_t)(-(uintptr_t)out.start % VEC_BYTES));
-    for (int k = 0; k < count; k++)
-        read_up_to(inputs[k], &(ptrdiff_t){0}, inputs[k].bytes);
+    UNROLLED
+    for (int k = 0; k < LINE / VEC_BYTES; k++)
+        (void)((const volatile any_vec *)p)[k];
 }
 
-/* A strided output is written an element at a time, and its gaps are left alone. */
-static void move_to_strided(const struct stream *inputs, int count, char *out, ptrdiff_t step,
-                            ptrdiff_t n) {
-    enum { BLOCK = 32 };
-    ptrdiff_t at[MAX_INPUTS], share[MAX_INPUTS],
-        ahead = step <= LINE_BYTES / 2 ? 2 * BURST_BYTES : 0;
-    for (int k = 0; k < count; k++) {
-        at[k] = 0;
-        share[k] = inputs[k].bytes / (n / BLOCK + 1);
+INLINE void write_access(char *p, bool whole_line, bool streaming, vec filler) {
+    if (!whole_line) {
+        *p = 1;
+        return;
     }
-    for (ptrdiff_t i = 0, block = 1; i < n; block++) {
-        for (int k = 0; k < count; k++)
-            read_up_to(inputs[k], &at[k], block * share[k]);
-        ptrdiff_t end = n - i < BLOCK ? n : i + BLOCK;
-        for (; i + 8 <= end; i += 8) {
-            char *p = out + i * step;
-            __builtin_prefetch(p + ahead);
-            UNROLLED
-            for (int k = 0; k < 8; k++)
-                *lane_address(&p, k, step) = 1;
+    UNROLLED
+    for (ptrdiff_t at = 0; at < LINE; at += VEC_BYTES)
+        (streaming ? store_streaming : store)(p + at, filler);
+}
+
+/* All that is left of a stream. */
+INLINE void read_rest(struct stream in) {
+    if (in.whole_lines) {
+        UNROLLED_BY(4)
+        for (; in.at < in.end; in.at += LINE)
+            read_access(in.at, true);
+    } else {
+        for (; in.at < in.end; in.at += in.step)
+            read_access(in.at, false);
+    }
+}
+
+INLINE void write_rest(struct stream out) {
+    const vec filler = constant(1); /* or GCC calls memset */
+    if (out.whole_lines) {
+        UNROLLED_BY(4)
+        for (; out.at < out.end; out.at += LINE)
+            write_access(out.at, true, false, filler);
+    } else {
+        for (; out.at < out.end; out.at += out.step)
+            write_access(out.at, false, false, filler);
+    }
+}
+
+/* The operands advance together. The first leads, a unit a pass; it is the output if there is one.
+ * Each other earns `share` of a unit a pass, in 1/WHOLE_UNIT, and moves when it has a whole one. */
+enum { WHOLE_UNIT = 1 << 16, MAX_STREAMS = CEILING_MAX_INPUTS + 1, MAX_FRONTS = 4 };
+
+struct front {
+    char *at[MAX_STREAMS];
+    ptrdiff_t earned[MAX_STREAMS];
+};
+
+struct walk {
+    struct stream streams[MAX_STREAMS];
+    ptrdiff_t share[MAX_STREAMS];
+    struct front fronts[MAX_FRONTS];
+    ptrdiff_t passes; /* on each front */
+    int count;
+    bool writes;
+};
+
+/* Constants where they can be, to keep a loop tight. */
+struct loop_shape {
+    int count;
+    bool writes, streaming, all_lines, prefetches;
+};
+
+INLINE char *move_unit(char *p, struct stream stream, struct loop_shape shape, bool write,
+                       ptrdiff_t ahead, vec filler) {
+    bool lines = shape.all_lines || stream.whole_lines;
+    ptrdiff_t step = lines ? LINE : stream.step;
+    UNROLLED
+    for (int k = 0; k < UNIT; k++) {
+        if (shape.prefetches && !(write && shape.streaming))
+            __builtin_prefetch(p + (k + ahead) * step);
+        if (write)
+            write_access(p + k * step, lines, shape.streaming, filler);
+        else
+            read_access(p + k * step, lines);
+    }
+    return p + UNIT * step;
+}
+
+INLINE void advance(struct front *front, const struct walk *walk, struct loop_shape shape,
+                    ptrdiff_t passes, ptrdiff_t ahead) {
+    const vec filler = constant(1);
+    ROLLED
+    for (; passes > 0; passes--) {
+        UNROLLED_BY(2)
+        for (int k = 1; k < shape.count; k++) {
+            ROLLED
+            for (front->earned[k] += walk->share[k]; front->earned[k] >= WHOLE_UNIT;
+                 front->earned[k] -= WHOLE_UNIT)
+                front->at[k] = move_unit(front->at[k], walk->streams[k], shape, 0, ahead, filler);
         }
-        for (; i < end; i++)
-            out[i * step] = 1;
+        front->at[0] =
+            move_unit(front->at[0], walk->streams[0], shape, shape.writes, ahead, filler);
     }
 }
 
-INLINE vec mix_one(const vec *in) {
-    return in[0];
-}
-
-INLINE vec mix_two(const vec *in) {
-    return in[0] | in[1];
-}
-
-INLINE vec mix_three(const vec *in) {
-    return in[0] | in[1] | in[2];
-}
-
-/* Contiguous operands go through the kernels' own driver. */
-INLINE void move_dense(vec_op *mix, int count, const struct stream *inputs, struct stream out,
-                       bool streaming) {
-    static const ptrdiff_t steps[] = {1, 1, 1, 1};
-    char *args[4];
-    for (int k = 0; k < count; k++)
-        args[k] = inputs[k].start;
-    args[count] = out.start;
-    const struct strategy strategy = {"", streaming ? 0 : SIZE_MAX, SIZE_MAX, 1, 0};
-    map_dense((struct plan){.op = mix, .inputs = count}, args, out.bytes, steps, &strategy);
-}
-
-static void move_elements(const struct ceiling_job *job, char **args, ptrdiff_t n,
-                          const ptrdiff_t *steps) {
-    struct stream inputs[MAX_INPUTS];
-    int count = 0;
-    bool dense = true;
-    for (int k = 0; k < job->inputs; k++) {
-        if (steps[k] != 0)
-            inputs[count++] = stream_of(args[k], n, steps[k], job->item_bytes);
-        dense &= steps[k] == 0 || labs(steps[k]) == job->item_bytes;
+/* The copies stay in registers, where the stores to the output cannot reach them. */
+INLINE void walk_as(struct walk *shared, const struct ceiling_way *way, struct loop_shape shape) {
+    enum { BURST_PASSES = 2 };
+    struct walk walk;
+    UNROLLED_BY(3)
+    for (int k = 0; k < shape.count; k++)
+        walk.streams[k] = shared->streams[k], walk.share[k] = shared->share[k];
+    const ptrdiff_t fronts = way->fronts, ahead = way->prefetch_bytes / LINE;
+    const ptrdiff_t burst = fronts > 1 ? BURST_PASSES : shared->passes;
+    for (ptrdiff_t left = shared->passes; left > 0; left -= burst) {
+        for (struct front *kept = shared->fronts; kept < shared->fronts + fronts; kept++) {
+            struct front front;
+            UNROLLED_BY(3)
+            for (int k = 0; k < shape.count; k++)
+                front.at[k] = kept->at[k], front.earned[k] = kept->earned[k];
+            advance(&front, &walk, shape, left < burst ? left : burst, ahead);
+            UNROLLED_BY(3)
+            for (int k = 0; k < shape.count; k++)
+                kept->at[k] = front.at[k], kept->earned[k] = front.earned[k];
+        }
     }
-    ptrdiff_t step = steps[job->inputs];
-    struct stream out = stream_of(args[job->inputs], n, step, job->item_bytes);
-    if (job->shape == CEILING_REDUCTION)
-        read_streams(inputs, count, n * job->item_bytes);
-    else if (labs(step) != job->item_bytes)
-        move_to_strided(inputs, count, out.start, labs(step), n);
-    else if (dense && count == 1)
-        move_dense(mix_one, 1, inputs, out, job->streaming);
-    else if (dense && count == 2)
-        move_dense(mix_two, 2, inputs, out, job->streaming);
-    else if (dense && count == 3)
-        move_dense(mix_three, 3, inputs, out, job->streaming);
+}
+
+INLINE void walk_counted(struct walk *walk, const struct ceiling_way *way, int count,
+                         bool all_lines) {
+    bool streaming = way->streaming && walk->streams[0].whole_lines;
+#define WALK_AS(writes, streaming)                                                                 \
+    (way->prefetch_bytes                                                                           \
+         ? walk_as(walk, way, (struct loop_shape){count, writes, streaming, all_lines, true})      \
+         : walk_as(walk, way, (struct loop_shape){count, writes, streaming, all_lines, false}))
+    if (!walk->writes)
+        WALK_AS(false, false);
+    else if (streaming)
+        WALK_AS(true, true);
     else
-        move_bytes(inputs, count, out, job->streaming);
+        WALK_AS(true, false);
 }
 
+static ptrdiff_t units_in(struct stream stream) {
+    return (stream.end - stream.at) / (UNIT * stream.step);
+}
+
+/* Shares out the streams among the fronts. The last front ends nearest to their ends. */
+static void plan_walk(struct walk *walk, int fronts) {
+    ptrdiff_t all_passes = units_in(walk->streams[0]);
+    walk->passes = all_passes / fronts;
+    /* An odd length keeps the fronts off each other's cache sets. */
+    walk->passes -= fronts > 1 && walk->passes > 0 && walk->passes % 2 == 0;
+    for (int k = 0; k < walk->count; k++) {
+        struct stream stream = walk->streams[k];
+        walk->share[k] = all_passes > 0 ? units_in(stream) * WHOLE_UNIT / all_passes : 0;
+        ptrdiff_t units = walk->passes * walk->share[k] / WHOLE_UNIT;
+        for (int f = 0; f < fronts; f++) {
+            walk->fronts[f].at[k] = stream.at + f * units * UNIT * stream.step;
+            walk->fronts[f].earned[k] = 0;
+        }
+    }
+}
+
+OUTLINE void move_together(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
+                           const struct ceiling_call *call) {
+    struct walk walk;
+    bool all_lines = true;
+    walk.count = 0;
+    walk.writes = false;
+    for (int k = call->job->inputs; k >= 0; k--) {
+        bool is_output = k == call->job->inputs;
+        struct stream stream =
+            stream_of(args[k], span_of_operand(call->job, k, dims, steps), is_output);
+        if (stream.at >= stream.end)
+            continue;
+        walk.writes |= is_output;
+        all_lines &= stream.whole_lines;
+        walk.streams[walk.count++] = stream;
+    }
+    if (walk.count == 0)
+        return;
+    plan_walk(&walk, call->way->fronts);
+    if (walk.count == 1 && all_lines)
+        walk_counted(&walk, call->way, 1, true);
+    else if (walk.count == 2 && all_lines)
+        walk_counted(&walk, call->way, 2, true);
+    else if (walk.count == 3 && all_lines)
+        walk_counted(&walk, call->way, 3, true);
+    else
+        walk_counted(&walk, call->way, walk.count, false);
+    if (call->way->streaming)
+        finish_streaming();
+    for (int k = 0; k < walk.count; k++) {
+        walk.streams[k].at = walk.fronts[call->way->fronts - 1].at[k];
+        if (k == 0 && walk.writes)
+            write_rest(walk.streams[k]);
+        else
+            read_rest(walk.streams[k]);
+    }
+}
+
+/* Operands that fit in the first cache go one after another, which takes no set-up. */
 void KERNEL_NAME(VEC_ISA, ceiling, bytes)(char **args, const ptrdiff_t *dims,
                                           const ptrdiff_t *steps, void *data) {
-    const struct ceiling_job *job = data;
-    if (job->shape != CEILING_REPEAT) {
-        if (dims[0] > 0)
-            move_elements(job, args, dims[0], steps);
+    enum { SHORT_BYTES = 16 << 10 };
+    const struct ceiling_job job = *((const struct ceiling_call *)data)->job;
+    struct span out = span_of_operand(&job, job.inputs, dims, steps);
+    if (out.bytes > SHORT_BYTES || (out.bytes == 0 && dims[0] * job.item_bytes > SHORT_BYTES)) {
+        move_together(args, dims, steps, data);
         return;
     }
-    const struct stream inputs[] = {{args[0], dims[0] * dims[1] * dims[2], VEC_BYTES},
-                                    {args[1], dims[1] * steps[1], VEC_BYTES}};
-    struct stream out = {args[2], dims[0] * dims[3] * dims[2], VEC_BYTES};
-    if (out.bytes > 0)
-        move_bytes(inputs, steps[1] == 0 ? 1 : 2, out, job->streaming);
+    write_rest(stream_of(args[job.inputs], out, true));
+    for (int k = 0; k < job.inputs; k++)
+        read_rest(stream_of(args[k], span_of_operand(&job, k, dims, steps), false));
 }

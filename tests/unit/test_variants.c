@@ -127,7 +127,7 @@ static void check_call(const struct variant *variant, kbench_kernel *kernel,
         fail_msg("%s %s %s: n %td, steps %td to %td", variant->name, op->name, dtype->name, n,
                  steps[0], steps[op->inputs]);
     struct ceiling_job job = {op->reduction ? CEILING_REDUCTION : CEILING_ELEMENTWISE, op->inputs,
-                              dtype->size, below(2)};
+                              dtype->size, (int)below(ceiling_ways())};
     ceiling_loop(args, &n, steps, &job); /* it must stay inside the guards too */
 }
 
@@ -150,14 +150,14 @@ static void check_repeat(const struct variant *variant) {
                args, dims, steps, args[2], bytes))
         fail_msg("%s repeat: %td x %td x %td, total %td, count step %td", variant->name, outer, n,
                  chunk, dims[3], steps[1]);
-    struct ceiling_job job = {CEILING_REPEAT, 2, (int)chunk, below(2)};
+    struct ceiling_job job = {CEILING_REPEAT, 2, (int)chunk, (int)below(ceiling_ways())};
     ceiling_loop(args, dims, steps, &job);
 }
 
 static void check_variant(const struct variant *variant) {
     for (int round = 0; round < 3000; round++)
         check_repeat(variant);
-    for (const struct formula *op = FORMULA(repeat) + 1; op < ops + FORMULA_COUNT; op++) {
+    for (const struct formula *op = FORMULA(repeat) + 1; op < formulas + FORMULA_COUNT; op++) {
         for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++) {
             if (!formula_has_dtype(op, dtype))
                 continue;
@@ -182,12 +182,15 @@ TEST(kernels_match_the_reference) {
 
 TEST(the_ceiling_writes_the_whole_output) {
     enum { N = 30000, EDGE = 64 };
-    for (int round = 0; round < 24; round++) {
+    for (int round = 0; round < 3 * ceiling_ways(); round++) {
         ptrdiff_t n = N, steps[] = {1 + round % 3, 1};
+        struct ceiling_job job = {CEILING_ELEMENTWISE, 1, 1, round / 3};
+        if (!ceiling_way_suits(&job, &(ptrdiff_t){1 << 30}, steps))
+            continue;
         char *args[] = {arenas[0], arenas[1] + round};
         memset(arenas[0], 1, 3 * (size_t)N);
         memset(args[1], 0, N + 1);
-        ceiling_loop(args, &n, steps, &(struct ceiling_job){CEILING_ELEMENTWISE, 1, 1, round & 4});
+        ceiling_loop(args, &n, steps, &job);
         assert_null(memchr(args[1] + EDGE, 0, N - 2 * EDGE));
         assert_int_equal(args[1][N], 0);
     }

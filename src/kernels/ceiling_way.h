@@ -1,0 +1,40 @@
+/* What ceiling.c and each vector width's ceiling_loops.c share. */
+#pragma once
+
+#include <stdlib.h>
+
+#include "kernels/ceiling.h"
+
+struct ceiling_way {
+    const char *name;
+    int vector_bytes; /* 0 for the widest */
+    int fronts, prefetch_bytes;
+    bool streaming, by_libc;
+};
+
+/* The loops' `data`. */
+struct ceiling_call {
+    const struct ceiling_job *job;
+    const struct ceiling_way *way;
+};
+
+/* An operand, from its lowest byte to its highest. A scalar has no bytes. */
+struct span {
+    ptrdiff_t start; /* from the operand's pointer */
+    ptrdiff_t bytes, step;
+    bool contiguous;
+};
+
+/* Operand k is the output if k is job->inputs. */
+static inline struct span span_of_operand(const struct ceiling_job *job, int k,
+                                          const ptrdiff_t *dims, const ptrdiff_t *steps) {
+    if (job->shape == CEILING_REPEAT) {
+        ptrdiff_t bytes = k == 1 ? dims[1] * steps[1] : dims[0] * dims[k ? 3 : 1] * dims[2];
+        return (struct span){0, bytes, 1, true};
+    }
+    ptrdiff_t step = labs(steps[k]), reach = (dims[0] - 1) * step;
+    if (dims[0] <= 0 || step == 0)
+        return (struct span){0, 0, 1, true};
+    return (struct span){steps[k] < 0 ? -reach : 0, reach + job->item_bytes, step,
+                         step == job->item_bytes};
+}
