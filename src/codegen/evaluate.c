@@ -1,70 +1,189 @@
-/* Interprets an expression a block at a time, so that memory does not grow with the array. */
-#include "codegen/interpret.h"
+/* Works a block of elements at a time, so that memory does not grow with the arrays. */
+#include "codegen/evaluate.h"
+
+#include <sys/param.h>
+
 #include "core/half.h"
 #include "core/memory.h"
+#include "reference/reference.h"
 
-enum { BLOCK = 1024 };
+/* At least 128, the longest run that NumPy's pairwise sum does not split. */
+enum { BLOCK = 512 };
 
-/* Elements [first, first + n) as a single vector, with the output wherever `out` says. */
-static void run_block(const struct program *program, char **args, const ptrdiff_t *steps,
-                      ptrdiff_t first, ptrdiff_t n, void *out) {
-    char *moved[MAX_OPERANDS];
-    for (int k = 0; k < program->op->inputs; k++)
-        moved[k] = args[k] + first * steps[k];
-    moved[program->op->inputs] = out;
-    ir_interpret(program, moved, &(ptrdiff_t){1}, steps, n);
+struct reference_data {
+    const struct dtype *dtype;
+    const struct formula *reduction; /* or NULL */
+    int inputs, count;
+    struct node nodes[MAX_NODES];
+    uint64_t constants[MAX_NODES];
+};
+
+/* A node's elements in the current block. A step of 0 marks a scalar, which is whatever depends on
+ * numbers and scalar inputs alone. That matters to clip, as it does in NumPy. */
+struct node_value {
+    char *at;
+    ptrdiff_t step;
+};
+
+/* The state of one call. */
+struct evaluation {
+    const struct reference_data *data;
+    char **args;
+    const ptrdiff_t *steps;
+    char *buffers; /* one for each node */
+    size_t buffer_bytes;
+    uint64_t first_nan; /* among the elements that were reduced so far, or 0 */
+};
+
+void *expression_reference_data(const struct expression *expression, const struct dtype *dtype) {
+    struct reference_data *data = allocate(1, sizeof *data);
+    data->dtype = dtype;
+    data->reduction = expression->op.reduction;
+    data->inputs = expression->op.inputs;
+    data->count = expression->count;
+    for (int i = 0; i < expression->count; i++) {
+        data->nodes[i] = expression->nodes[i];
+        if (data->nodes[i].kind == NODE_NUMBER)
+            number_bits(data->nodes[i].number, dtype, &data->constants[i]);
+    }
+    return data;
+}
+
+static struct node_value apply_op(const struct node *node, const struct dtype *dtype,
+                                  const struct node_value *values, ptrdiff_t n, char *buffer) {
+    const struct formula *op = node->op;
+    char *args[MAX_ARITY + 1];
+    ptrdiff_t steps[MAX_ARITY + 1];
+    bool is_array = false, has_array_fill = false;
+    for (int k = 0; k < op->inputs; k++) {
+        args[k] = values[node->operands[k]].at;
+        steps[k] = values[node->operands[k]].step;
+        is_array |= steps[k] != 0;
+        has_array_fill |= op->kind == KIND_NAN_TO_NUM && k > 0 && steps[k] != 0;
+    }
+    args[op->inputs] = buffer;
+    steps[op->inputs] = dtype->size;
+    kbench_kernel *kernel = reference_kernel(op, dtype);
+    if (!has_array_fill)
+        kernel(args, &(ptrdiff_t){is_array ? n : 1}, steps, NULL);
+    /* nan_to_num's kernel reads each fill once. */
+    for (ptrdiff_t i = 0; has_array_fill && i < n; i++) {
+        char *element[MAX_ARITY + 1];
+        for (int k = 0; k <= op->inputs; k++)
+            element[k] = args[k] + i * steps[k];
+        kernel(element, &(ptrdiff_t){1}, steps, NULL);
+    }
+    return (struct node_value){buffer, is_array ? dtype->size : 0};
+}
+
+/* The last node's value for `n` elements from `first`, where n is from 1 to BLOCK. */
+static struct node_value evaluate_block(const struct evaluation *evaluation, ptrdiff_t first,
+                                        ptrdiff_t n) {
+    const struct reference_data *data = evaluation->data;
+    struct node_value values[MAX_NODES], last = {0};
+    for (int i = 0; i < data->count; i++) {
+        const struct node *node = &data->nodes[i];
+        if (node->kind == NODE_INPUT) {
+            ptrdiff_t step = evaluation->steps[node->input];
+            last = (struct node_value){evaluation->args[node->input] + first * step, step};
+        } else if (node->kind == NODE_NUMBER) {
+            last = (struct node_value){(char *)&data->constants[i], 0};
+        } else {
+            last = apply_op(node, data->dtype, values, n,
+                            evaluation->buffers + (size_t)i * evaluation->buffer_bytes);
+        }
+        values[i] = last;
+    }
+    return last;
+}
+
+static void evaluate_elementwise(const struct evaluation *evaluation, ptrdiff_t n) {
+    int size = evaluation->data->dtype->size, output = evaluation->data->inputs;
+    ptrdiff_t step = evaluation->steps[output];
+    for (ptrdiff_t first = 0; first < n; first += BLOCK) {
+        ptrdiff_t length = MIN(n - first, BLOCK);
+        struct node_value value = evaluate_block(evaluation, first, length);
+        char *out = evaluation->args[output] + first * step;
+        if (step == size && value.step == size)
+            memmove(out, value.at, (size_t)(length * size));
+        else
+            for (ptrdiff_t i = 0; i < length; i++)
+                store_bits(out + i * step, size, load_bits(value.at + i * value.step, size));
+    }
+}
+
+static uint64_t reduce_values(const struct formula *reduction, const struct dtype *dtype,
+                              struct node_value value, ptrdiff_t n) {
+    uint64_t result = 0;
+    reference_kernel(reduction, dtype)((char *[]){value.at, (char *)&result}, &n,
+                                       (ptrdiff_t[]){value.step, 0}, NULL);
+    return result;
+}
+
+/* Such a sum is kept in f32, and rounded once at the end. */
+static bool is_f16_sum(const struct reference_data *data) {
+    return data->reduction == FORMULA(sum) && data->dtype == DTYPE(f16);
+}
+
+static const struct dtype *partial_dtype(const struct reference_data *data) {
+    return is_f16_sum(data) ? DTYPE(f32) : formula_operand_dtype(data->reduction, data->dtype, 1);
+}
+
+static uint64_t sum_f16_as_f32(struct node_value value, ptrdiff_t n) {
+    float wide[BLOCK];
+    for (ptrdiff_t i = 0; i < n; i++)
+        wide[i] = half_to_float((uint16_t)load_bits(value.at + i * value.step, 2));
+    return reduce_values(FORMULA(sum), DTYPE(f32), (struct node_value){(char *)wide, 4}, n);
+}
+
+static uint64_t reduce_block(struct evaluation *evaluation, ptrdiff_t first, ptrdiff_t n) {
+    const struct reference_data *data = evaluation->data;
+    struct node_value value = evaluate_block(evaluation, first, n);
+    uint64_t partial = is_f16_sum(data) ? sum_f16_as_f32(value, n)
+                                        : reduce_values(data->reduction, data->dtype, value, n);
+    if (!bits_are_nan(partial_dtype(data), partial))
+        return partial;
+    for (ptrdiff_t i = 0; i < n && !evaluation->first_nan; i++) {
+        uint64_t element = load_bits(value.at + i * value.step, data->dtype->size);
+        if (bits_are_nan(data->dtype, element))
+            evaluation->first_nan = element;
+    }
+    return partial;
 }
 
 /* Splits where NumPy's pairwise sum does. Any split would suit the other reductions. */
-static uint64_t reduce_range(const struct program *program, const struct formula *reduction,
-                             char **args, const ptrdiff_t *steps, ptrdiff_t first, ptrdiff_t n) {
-    uint64_t left = 0;
-    if (n <= BLOCK) {
-        run_block(program, args, steps, first, n, &left);
-        return left;
-    }
+static uint64_t reduce_range(struct evaluation *evaluation, ptrdiff_t first, ptrdiff_t n) {
+    if (n <= BLOCK)
+        return reduce_block(evaluation, first, n);
     ptrdiff_t half = n / 2 - n / 2 % 8;
-    left = reduce_range(program, reduction, args, steps, first, half);
-    uint64_t right = reduce_range(program, reduction, args, steps, first + half, n - half);
-    return ir_join(reduction, program->dtype, left, right);
+    uint64_t partials[2];
+    partials[0] = reduce_range(evaluation, first, half);
+    partials[1] = reduce_range(evaluation, first + half, n - half);
+    return reduce_values(evaluation->data->reduction, partial_dtype(evaluation->data),
+                         (struct node_value){(char *)partials, sizeof *partials}, 2);
 }
 
-/* The NaN that a sum gives. A block may have made one of its own before the first NaN element, so
- * the same program runs again under max, which finds that element. */
-static uint64_t nan_of_sum(const struct program *program, char **args, const ptrdiff_t *steps,
-                           ptrdiff_t n) {
-    const struct dtype *dtype = program->dtype;
-    AUTO_FREE struct instruction *items = allocate(program->count, sizeof *items);
-    for (int i = 0; i < program->count; i++) {
-        items[i] = program->items[i];
-        items[i].op = items[i].op == FORMULA(sum) ? FORMULA(max) : items[i].op;
-    }
-    struct program search = *program;
-    search.items = items;
-    uint64_t first = reduce_range(&search, FORMULA(max), args, steps, 0, n);
-    return (bits_are_nan(dtype, first) ? first : sign_bit(dtype) | infinity_bits(dtype)) |
-           quiet_bit(dtype);
+static void evaluate_reduction(struct evaluation *evaluation, ptrdiff_t n) {
+    const struct reference_data *data = evaluation->data;
+    if (n == 0 && formula_needs_elements(data->reduction))
+        return;
+    uint64_t result = n ? reduce_range(evaluation, 0, n) : 0;
+    /* A sum gives its first NaN element, even where infinities made another NaN before that. */
+    if (data->reduction == FORMULA(sum) && evaluation->first_nan)
+        result = evaluation->first_nan | quiet_bit(data->dtype);
+    else if (is_f16_sum(data))
+        result = half_from_double(element_to_double(DTYPE(f32), result));
+    store_bits(evaluation->args[data->inputs],
+               formula_operand_dtype(data->reduction, data->dtype, 1)->size, result);
 }
 
-void interpret_expression(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {
-    const struct program *program = data;
-    const struct formula *op = program->op;
-    char *out = args[op->inputs];
-    ptrdiff_t n = dims[0];
-    if (!op->reduction) {
-        for (ptrdiff_t first = 0; first < n; first += BLOCK)
-            run_block(program, args, steps, first, n - first < BLOCK ? n - first : BLOCK,
-                      out + first * steps[op->inputs]);
-        return;
-    }
-    if (n == 0 && formula_needs_elements(op))
-        return;
-    const struct dtype *partial = ir_partial_dtype(op->reduction, program->dtype);
-    const struct dtype *dtype = formula_operand_dtype(op, program->dtype, op->inputs);
-    uint64_t bits = n ? reduce_range(program, op->reduction, args, steps, 0, n) : 0;
-    if (op->reduction == FORMULA(sum) && bits_are_nan(partial, bits))
-        bits = nan_of_sum(program, args, steps, n);
-    else if (partial != dtype)
-        bits = half_from_double(element_to_double(partial, bits));
-    store_bits(out, dtype->size, bits);
+void evaluate_expression(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {
+    const struct reference_data *reference = data;
+    size_t buffer_bytes = (size_t)(MIN(dims[0], BLOCK) * reference->dtype->size);
+    AUTO_FREE char *buffers = allocate((size_t)reference->count, buffer_bytes);
+    struct evaluation evaluation = {reference, args, steps, buffers, buffer_bytes, 0};
+    if (reference->reduction)
+        evaluate_reduction(&evaluation, dims[0]);
+    else
+        evaluate_elementwise(&evaluation, dims[0]);
 }

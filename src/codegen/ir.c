@@ -43,9 +43,3 @@ unsigned ir_scalars(const struct program *program) {
         scalars |= (unsigned)(program->steps[k] == 0) << k;
     return scalars;
 }
-
-const struct dtype *ir_partial_dtype(const struct formula *reduction, const struct dtype *dtype) {
-    return reduction == FORMULA(sum) && dtype == DTYPE(f16)
-               ? DTYPE(f32)
-               : formula_operand_dtype(reduction, dtype, 1);
-}

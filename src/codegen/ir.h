@@ -1,8 +1,8 @@
 /* The loop IR: a flat list of instructions, in which each loop runs up to its own IR_END.
  *
  * A value is a vector of lanes, and loads and stores count in whole vectors. How many lanes there
- * are is no part of a program: compiled, it is what the ISA holds; interpreted, a block of any
- * size. A register is set once and lasts to the end of its loop. Only accumulators change. */
+ * are is no part of a program, and depends on the ISA that it is compiled for.
+ * A register is set once and lasts to the end of its loop. Only accumulators change. */
 #pragma once
 
 #include <stdio.h>
@@ -93,9 +93,6 @@ const struct instruction *ir_definition(const struct program *program, int reg);
 
 /* A bit for each input that is known to be a scalar. */
 unsigned ir_scalars(const struct program *program);
-
-/* The dtype in which a reduction's partial results are kept. */
-const struct dtype *ir_partial_dtype(const struct formula *reduction, const struct dtype *dtype);
 
 /* Fails with the position and the rule that it breaks. */
 bool ir_validate(const struct program *program);

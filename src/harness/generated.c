@@ -1,7 +1,7 @@
 #include "harness/generated.h"
 
 #include "codegen/compiler.h"
-#include "codegen/interpret.h"
+#include "codegen/evaluate.h"
 #include "codegen/lower.h"
 #include "core/error.h"
 #include "core/memory.h"
@@ -18,13 +18,12 @@ static FILE *const *ir_stream;
 
 const struct formula *expression_install(const char *text) {
     static struct expression *expression;
-    static struct program programs[DTYPE_COUNT];
     expression = expression_parse(text);
     for (int id = 0; expression && id < DTYPE_COUNT; id++)
         if (formula_has_dtype(&expression->op, &dtypes[id])) {
-            programs[id] = lower_expression(expression, &dtypes[id], NULL);
             *impl_slot(reference_impl(), &expression->op, &dtypes[id]) =
-                (struct kernel){.call = interpret_expression, .data = &programs[id]};
+                (struct kernel){.call = evaluate_expression,
+                                .data = expression_reference_data(expression, &dtypes[id])};
         }
     return expression ? &expression->op : NULL;
 }

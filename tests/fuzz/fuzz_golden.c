@@ -20,7 +20,7 @@ static void check_round_trip(const struct golden_file *file) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     AUTO_FREE char *text = input_text(data, size);
     struct goldens goldens = {0};
-    struct golden_file *file = &goldens.files[OP_sqrt];
+    struct golden_file *file = &goldens.files[FORMULA_sqrt];
     if (golden_parse(text, file)) {
         struct results results = {0};
         golden_audit(&goldens, FORMULA(sqrt), &results);

@@ -1,6 +1,6 @@
-/* Compiled kernels against the interpreter. KBENCH_TEST_EXPRESSIONS sets how many random
+/* Compiled kernels against the reference. KBENCH_TEST_EXPRESSIONS sets how many random
  * expressions each float dtype gets. */
-#include "codegen/interpret.h"
+#include "codegen/evaluate.h"
 #include "codegen/lower.h"
 #include "core/memory.h"
 #include "core/random.h"
@@ -78,7 +78,7 @@ static void assert_agree(const struct test_case *c, struct kernel expected, kben
 static void check_expression(struct test_case tuned, kbench_kernel *kernel, uint64_t *seed) {
     static const enum data_kind kinds[] = {DATA_ORDINARY, DATA_SPECIAL, DATA_BITS, DATA_ZEROS};
     AUTO_FREE struct expression *expression = expression_of(tuned.op);
-    struct program program = lower_expression(expression, tuned.dtype, NULL);
+    AUTO_FREE void *data = expression_reference_data(expression, tuned.dtype);
     int out = tuned.op->inputs;
     for (int trial = 0; trial < 60; trial++) {
         struct test_case c = tuned;
@@ -91,9 +91,8 @@ static void check_expression(struct test_case tuned, kbench_kernel *kernel, uint
         c.offsets[0] = c.offsets[out] = random_below(seed, 2) ? offset : offset & -c.dtype->size;
         if (random_below(seed, 2) && !c.op->reduction && c.steps[0] == c.steps[out])
             c.in_place = 0;
-        assert_agree(&c, (struct kernel){.call = interpret_expression, .data = &program}, kernel);
+        assert_agree(&c, (struct kernel){.call = evaluate_expression, .data = data}, kernel);
     }
-    ir_free(&program);
 }
 
 static void check_batch(const struct dtype *dtype, const struct variant *variant, size_t count,
@@ -123,7 +122,7 @@ static const struct variant *variant_for(uint64_t turn) {
     return variant_at(count - 1 - (int)(turn % (uint64_t)count));
 }
 
-TEST(random_float_expressions_match_the_interpreter) {
+TEST(random_float_expressions_match_the_reference) {
     const char *setting = getenv("KBENCH_TEST_EXPRESSIONS");
     int64_t count = 8;
     assert_succeeds(!setting || parse_integer(setting, &count));
@@ -134,14 +133,14 @@ TEST(random_float_expressions_match_the_interpreter) {
                         (uint64_t)(done + dtype->id));
 }
 
-TEST(random_integer_expressions_match_the_interpreter) {
+TEST(random_integer_expressions_match_the_reference) {
     bool all = getenv("KBENCH_TEST_EXPRESSIONS");
     for (const struct dtype *dtype = DTYPE(i8); dtype <= DTYPE(u64); dtype += all ? 1 : 6)
         check_batch(dtype, variant_for(dtype->id % 2), all ? BATCH : 6, dtype->id);
 }
 
 /* These clip before they round. A product may round to a zero of the other sign, so it does not. */
-TEST(clipped_f16_arithmetic_matches_the_interpreter) {
+TEST(clipped_f16_arithmetic_matches_the_reference) {
     const char *texts[] = {"clip(x + y, 0, 1)", "clip(x - y, -0.0, -1)", "clip(0.5 - x, -inf, 0)",
                            "clip(x * y, 0, 1)", "clip(x + y, nan, 1)"};
     struct test_case cases[COUNT_OF(texts)];
@@ -185,9 +184,9 @@ TEST(repeats_match_the_reference_on_their_own_shape_and_others) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_float_expressions_match_the_interpreter),
-        cmocka_unit_test(random_integer_expressions_match_the_interpreter),
-        cmocka_unit_test(clipped_f16_arithmetic_matches_the_interpreter),
+        cmocka_unit_test(random_float_expressions_match_the_reference),
+        cmocka_unit_test(random_integer_expressions_match_the_reference),
+        cmocka_unit_test(clipped_f16_arithmetic_matches_the_reference),
         cmocka_unit_test(repeats_match_the_reference_on_their_own_shape_and_others),
     };
     return cmocka_run_group_tests(tests, make_cache, remove_cache);

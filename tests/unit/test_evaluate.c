@@ -1,7 +1,8 @@
-#include "codegen/interpret.h"
-#include "codegen/lower.h"
+#include "codegen/evaluate.h"
+#include <math.h>
+
 #include "core/memory.h"
-#include "harness/operands.h"
+#include "core/random.h"
 #include "reference/reference.h"
 #include "unit.h"
 
@@ -9,11 +10,10 @@
 static uint64_t evaluate(const char *text, const struct dtype *dtype, ptrdiff_t n, void *x, void *y,
                          const ptrdiff_t *steps) {
     AUTO_FREE struct expression *expression = expression_parse(text);
-    struct program program = lower_expression(expression, dtype, NULL);
+    AUTO_FREE void *data = expression_reference_data(expression, dtype);
     uint64_t out = 0;
     char *args[] = {x, y ? y : &out, (char *)&out};
-    interpret_expression(args, &n, steps, &program);
-    ir_free(&program);
+    evaluate_expression(args, &n, steps, data);
     return out;
 }
 
@@ -42,31 +42,53 @@ TEST(a_sum_gives_its_first_nan_even_after_making_one) {
     assert_int_equal(evaluate("sum(x)", DTYPE(f32), 5000, x, NULL, steps), 0x7fc00123);
 }
 
-static void assert_same_as_reference(const struct test_case *c) {
-    AUTO_FREE struct expression *expression = expression_of(c->op);
-    struct program program = lower_expression(expression, c->dtype, NULL);
-    struct operands operands;
-    assert_succeeds(operands_create(&operands, c));
-    operands_call(&operands, (struct kernel){.call = interpret_expression, .data = &program});
-    struct hash actual = view_hash(operands_output(&operands));
-    operands_call(&operands, (struct kernel){.call = reference_kernel(c->op, c->dtype)});
-    if (!hashes_equal(actual, view_hash(operands_output(&operands))))
-        fail_msg("%s %s differs at n = %d", c->op->name, c->dtype->name, (int)c->n);
-    operands_free(&operands);
-    ir_free(&program);
+TEST(fills_may_be_arrays) {
+    float x[] = {NAN, NAN, 4}, fills[] = {1, 2, 100};
+    assert_int_equal(
+        evaluate("sum(nan_to_num(x, nan=y))", DTYPE(f32), 3, x, fills, (ptrdiff_t[]){4, 4, 0}),
+        load_bits(&(float){7}, 4));
+}
+
+enum { LONGEST = 5003, STRIDE = 3 };
+
+/* Moderate values round at every step of a sum; any bits bring NaNs and infinities too. */
+static void fill(char *at, const struct dtype *dtype, bool moderate, uint64_t *seed) {
+    for (int i = 0; i < LONGEST * STRIDE; i++) {
+        uint64_t bits = random_below(seed, UINT64_MAX);
+        store_bits(at + i * dtype->size, dtype->size,
+                   moderate ? bits & ~(sign_bit(dtype) >> 1) : bits);
+    }
+}
+
+static void assert_same_as_reference(const struct formula *op, const struct dtype *dtype,
+                                     ptrdiff_t n, bool moderate, uint64_t seed) {
+    static char inputs[MAX_ARITY][8 * LONGEST * STRIDE], outputs[2][8 * LONGEST];
+    AUTO_FREE struct expression *expression = expression_of(op);
+    AUTO_FREE void *data = expression_reference_data(expression, dtype);
+    char *args[MAX_ARITY + 1];
+    ptrdiff_t steps[MAX_ARITY + 1];
+    for (int k = 0; k < op->inputs; k++) {
+        fill(inputs[k], dtype, moderate, &seed);
+        bool backwards = n % 2, scalar = k > 0 && op->kind == KIND_NAN_TO_NUM;
+        steps[k] = scalar ? 0 : (backwards ? -STRIDE : 1) * dtype->size;
+        args[k] = inputs[k] + (backwards ? (LONGEST - 1) * STRIDE * dtype->size : 0);
+    }
+    memset(outputs, 0, sizeof outputs);
+    steps[op->inputs] = op->reduction ? 0 : dtype->size;
+    args[op->inputs] = outputs[0];
+    evaluate_expression(args, &n, steps, data);
+    args[op->inputs] = outputs[1];
+    reference_kernel(op, dtype)(args, &n, steps, NULL);
+    if (memcmp(outputs[0], outputs[1], sizeof *outputs) != 0)
+        fail_msg("%s %s differs at n = %td", op->name, dtype->name, n);
 }
 
 TEST(every_op_alone_is_its_reference_across_blocks) {
-    const int64_t lengths[] = {0, 1, 1024, 1025, 5003};
-    const enum data_kind kinds[] = {DATA_ORDINARY, DATA_SPECIAL, DATA_ZEROS};
-    for (const struct formula *op = FORMULA(repeat) + 1; op < ops + FORMULA_COUNT; op++)
+    const ptrdiff_t lengths[] = {0, 1, 512, 513, 2000, LONGEST};
+    for (const struct formula *op = FORMULA(repeat) + 1; op < formulas + FORMULA_COUNT; op++)
         for (const struct dtype *dtype = DTYPE(f16); dtype <= DTYPE(u64); dtype++)
-            for (size_t i = 0; i < 15 && formula_has_dtype(op, dtype); i++) {
-                struct test_case c = case_default(op, dtype, lengths[i % 5]);
-                c.data = kinds[i / 5];
-                c.steps[0] *= i % 2 ? -3 : 1;
-                assert_same_as_reference(&c);
-            }
+            for (size_t i = 0; i < 2 * COUNT_OF(lengths) && formula_has_dtype(op, dtype); i++)
+                assert_same_as_reference(op, dtype, lengths[i / 2], i % 2, i);
 }
 
 int main(void) {
@@ -74,6 +96,7 @@ int main(void) {
         cmocka_unit_test(each_step_rounds_and_nothing_fuses),
         cmocka_unit_test(clip_knows_when_computed_bounds_are_scalars),
         cmocka_unit_test(a_sum_gives_its_first_nan_even_after_making_one),
+        cmocka_unit_test(fills_may_be_arrays),
         cmocka_unit_test(every_op_alone_is_its_reference_across_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,9 @@
-#include "codegen/interpret.h"
 #include "codegen/lower.h"
 #include "codegen/passes.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "harness/operands.h"
+#include "ir_interpreter.h"
 #include "reference/reference.h"
 #include "unit.h"
 

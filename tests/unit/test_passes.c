@@ -1,7 +1,7 @@
-#include "codegen/interpret.h"
 #include "codegen/passes.h"
 #include "core/random.h"
 #include "ir_builder.h"
+#include "ir_interpreter.h"
 #include "unit.h"
 
 enum { ITEMS = 256, LANES = 2, MOST_LIVE = 64 };

@@ -1,0 +1,12 @@
+/* The reference of an expression: its parsed tree, evaluated with the reference kernels of its ops.
+ * It must not use the IR or the lowering, since it judges the kernels that are made from those. */
+#pragma once
+
+#include "codegen/expression.h"
+
+/* The `data` for evaluate_expression(), for a dtype that the expression has. It does not point into
+ * the expression, and is released with free(). */
+void *expression_reference_data(const struct expression *expression, const struct dtype *dtype);
+
+/* Takes any steps and any length, works in place, and may run on several threads at once. */
+kbench_kernel evaluate_expression;
