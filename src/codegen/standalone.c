@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "codegen/emit.h"
-#include "codegen/prune.h"
 #include "core/machine.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -116,17 +115,13 @@ char *emit_standalone(const struct recipe *recipe, const struct variant *variant
     AUTO_FREE char *flags = emit_flags(recipe, variant);
     AUTO_FREE char *prelude = emit_prelude(recipe);
     struct text_stream text;
-    fprintf(text_open(&text), "%s%s\n/* ---- The generated kernel ---- */\n", prelude,
+    emit_heading(text_open(&text), recipe, flags, tuned_for);
+    emit_usage(text.stream, recipe, prototype, kernel);
+    fprintf(text.stream, "%s%s\n/* ---- The generated kernel ---- */\n", prelude,
             runtime_text("walks.h"));
     bool emitted = emit_kernel(text.stream, recipe, kernel);
     if (prototype)
         emit_plain_function(text.stream, recipe, prototype, kernel);
     AUTO_FREE char *whole = text_close(&text);
-    if (!emitted)
-        return NULL;
-    AUTO_FREE char *code = prune_source(whole, recipe_lanes(recipe));
-    emit_heading(text_open(&text), recipe, flags, tuned_for);
-    emit_usage(text.stream, recipe, prototype, kernel);
-    fputs(code, text.stream);
-    return text_close(&text);
+    return emitted ? copy_text(whole) : NULL;
 }

@@ -1,39 +1,47 @@
 #include "report/archive.h"
 
+#include <errno.h>
+
 #include "core/file.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "report/fields_read.h"
-#include "report/json_scan.h"
 #include "report/migrate.h"
 
 enum { LARGEST_REPORT = 1000000000 };
 
-struct sourced_result {
-    struct result result;
-    int64_t source;
-};
+#define WHITE_SPACE " \t\r\n"
 
-/* The results may come before the format and the version, so a fault in one has to wait: the
- * better message may be that the file is not kbench's, or is newer. */
-struct reading {
-    struct archive *archive;
-    struct sourced_result *results;
-    size_t count;
-    char *fault;
-};
+static size_t line_at(const char *text, const char *place) {
+    size_t line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
 
-static void take_result(void *context, const cJSON *item) {
-    struct reading *reading = context;
-    if (reading->fault)
-        return;
-    struct sourced_result read = {0};
-    const cJSON *source = cJSON_GetObjectItemCaseSensitive(item, "source");
-    if (read_fields(item, result_fields, &read.result, &reading->archive->text) &&
-        (!source || read_count(source, &read.source) || FAIL_WITHIN("\"source\"")))
-        APPEND(reading->results, reading->count, read);
-    else
-        reading->fault = format_text("result %zu: %s", reading->count + 1, last_failure());
+/* cJSON blames an unfinished string or word on its first byte, so the last byte has a say too. */
+static bool is_truncated(const char *stop, const char *end) {
+    const char *last = end - 1;
+    while (strchr(WHITE_SPACE, *last)) /* and NULs, which a crash can leave */
+        last--;
+    return *last != '}' || stop > last;
+}
+
+static bool parse_object(const char *text, size_t length, cJSON **root) {
+    const char *start = after_bom((char *)text), *end = text + length, *stop = NULL;
+    start += strspn(start, WHITE_SPACE);
+    if (*start != '{')
+        return start == end ? FAIL("the file is empty")
+                            : FAIL("not a kbench report: it is no JSON object");
+    errno = 0;
+    *root = cJSON_ParseWithLengthOpts(start, (size_t)(end - start) + 1, &stop, false);
+    if (!*root && errno == ENOMEM)
+        return FAIL("there is too little memory to read it");
+    if (!*root)
+        return is_truncated(stop, end) ? FAIL("truncated: its JSON ends early")
+                                       : FAIL("invalid JSON at line %zu", line_at(text, stop));
+    stop += strspn(stop, WHITE_SPACE);
+    return stop == end || FAIL("more text follows the report, at line %zu", line_at(text, stop));
 }
 
 static bool check_format(const cJSON *root) {
@@ -70,16 +78,28 @@ static bool add_reports(struct archive *archive, const cJSON *root, const char *
     return true;
 }
 
-static bool deal_results(const struct reading *reading, struct report *reports, size_t count) {
-    if (reading->fault)
-        return FAIL("%s", reading->fault);
-    for (size_t i = 0; i < reading->count; i++) {
-        const struct sourced_result *read = &reading->results[i];
-        if ((size_t)read->source >= count)
-            return FAIL("result %zu: \"source\": there is no such source", i + 1);
-        struct results *results = &reports[read->source].results;
-        APPEND(results->items, results->count, read->result);
-    }
+/* To the report that is its source, among those from `first` on. */
+static bool add_result(struct archive *archive, size_t first, const cJSON *item) {
+    struct result result = {0};
+    int64_t index = 0;
+    const cJSON *source = cJSON_GetObjectItemCaseSensitive(item, "source");
+    if (!read_fields(item, result_fields, &result, &archive->text))
+        return false;
+    if (source && !read_count(source, &index))
+        return FAIL_WITHIN("\"source\"");
+    if ((size_t)index >= archive->count - first)
+        return FAIL("\"source\": there is no such source");
+    struct results *results = &archive->reports[first + (size_t)index].results;
+    APPEND(results->items, results->count, result);
+    return true;
+}
+
+static bool add_results(struct archive *archive, size_t first, const cJSON *root) {
+    const cJSON *results = cJSON_GetObjectItemCaseSensitive(root, "results");
+    size_t number = 1;
+    for (const cJSON *item = results->child; item; item = item->next, number++)
+        if (!add_result(archive, first, item))
+            return FAIL("result %zu: %s", number, last_failure());
     return true;
 }
 
@@ -90,14 +110,10 @@ static void drop_reports_from(struct archive *archive, size_t first) {
 
 bool archive_parse(struct archive *archive, const char *text, size_t length, const char *file) {
     size_t first = archive->count;
-    struct reading reading = {.archive = archive};
-    cJSON *root =
-        scan_json_object(text, length, &(struct json_scan){"results", take_result, &reading});
-    bool whole = root && check_format(root) && add_reports(archive, root, file) &&
-                 deal_results(&reading, archive->reports + first, archive->count - first);
+    cJSON *root = NULL;
+    bool whole = parse_object(text, length, &root) && check_format(root) &&
+                 add_reports(archive, root, file) && add_results(archive, first, root);
     cJSON_Delete(root);
-    free(reading.results);
-    free(reading.fault);
     if (!whole)
         drop_reports_from(archive, first);
     for (size_t i = first; i < archive->count; i++)

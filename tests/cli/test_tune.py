@@ -77,9 +77,8 @@ def test_an_emitted_file_gives_the_same_bits(clean, how):
     assert output == np.load(folder / "expected.npy").tobytes()
 
 
-def test_an_emitted_file_holds_only_what_it_needs_on_any_cpu(clean):
+def test_an_emitted_file_builds_for_other_cpus(clean):
     source = clean[0] / "my-clean.c"
-    assert not {"op_sqrt", "widen_low", "sum_tree"} & set(re.findall(r"\w+", source.read_text()))
     if os.uname().machine == "x86_64":
         build(source, "-march=icelake-server", "-fsyntax-only")
 
