@@ -23,6 +23,7 @@ static bool take(const char **at, const char *token) {
 }
 
 static bool take_string(const char **at, char *text, size_t size) {
+    take(at, "u"); /* as Python 2 wrote them */
     if (!take(at, "'") && !take(at, "\""))
         return false;
     const char *end = strchr(*at, (*at)[-1]);
@@ -37,6 +38,30 @@ static bool damaged(void) {
     return FAIL("its .npy header is damaged");
 }
 
+/* NumPy's one-letter codes and C-like names, with their sizes on 64-bit Linux. */
+static const char *const other_spellings[DTYPE_COUNT] = {
+    [DTYPE_f16] = " e half ",
+    [DTYPE_f32] = " f single ",
+    [DTYPE_f64] = " d double float float_ ",
+    [DTYPE_i8] = " b byte ",
+    [DTYPE_i16] = " h short ",
+    [DTYPE_i32] = " i intc ",
+    [DTYPE_i64] = " l q n p int int_ intp long longlong ",
+    [DTYPE_u8] = " B ubyte ",
+    [DTYPE_u16] = " H ushort ",
+    [DTYPE_u32] = " I uintc ",
+    [DTYPE_u64] = " L Q N P uint uintp ulong ulonglong ",
+    [DTYPE_c64] = " F csingle ",
+    [DTYPE_c128] = " D cdouble complex complex_ ",
+    [DTYPE_bool] = " ? bool "};
+
+static bool is_spelling_of(const struct dtype *dtype, const char *code) {
+    AUTO_FREE char *word = format_text(" %s ", code);
+    AUTO_FREE char *spellings = format_text(" %c%d %s%s", dtype->kind, dtype->size,
+                                            dtype->numpy_name, other_spellings[dtype->id] ?: " ");
+    return !strchr(code, ' ') && strstr(spellings, word);
+}
+
 static bool parse_descr(const char **at, struct npy_header *header) {
     char descr[32];
     if (take(at, "["))
@@ -45,12 +70,10 @@ static bool parse_descr(const char **at, struct npy_header *header) {
         return damaged();
     header->big_endian = descr[0] == '>';
     const char *code = descr + (descr[0] && strchr("<>|=", descr[0]));
-    if (*code == 'O')
+    if (*code == 'O' || after_prefix(code, "object"))
         return FAIL("it holds pickled Python objects; save an array of numbers");
     for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++) {
-        char expected[16];
-        snprintf(expected, sizeof expected, "%c%d", dtype->kind, dtype->size);
-        if (strcmp(code, expected) == 0) {
+        if (is_spelling_of(dtype, code)) {
             header->dtype = dtype;
             return true;
         }

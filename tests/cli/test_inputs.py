@@ -168,3 +168,18 @@ def test_files_that_are_not_whole_arrays(compute):
     ]:
         Path("bad.npy").write_bytes(content)
         assert cause in compute("sqrt", "bad.npy", refused=True)
+
+
+def test_every_spelling_of_a_dtype_reads_as_in_numpy(kbench):
+    codes = [order + code for code in "?bBhHiIlLqQpPefdFD" for order in ("", "<", ">")]
+    names = "half single double float int uint intc long ulonglong short ubyte bool complex"
+    names += " float32 uint16 complex64 bool_ csingle =f4 |b1"
+    for spelling in [*map(repr, codes + names.split()), "u'<f4'"]:
+        header = f"{{u'descr': {spelling}, 'fortran_order': False, 'shape': (2,)}}\n".encode()
+        start = b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little")
+        Path("x.npy").write_bytes(start + header + bytes([0, 1] * 16))
+        repeat = ["--op", "repeat", "--input", "x.npy", "--input", "1", "--impl", "scalar"]
+        kbench("run", *repeat, "--no-time", "--output", "y.npy")
+        expected, actual = np.load("x.npy"), np.load("y.npy")
+        assert actual.dtype == expected.dtype.newbyteorder("="), spelling
+        assert actual.tobytes() == expected.astype(actual.dtype).tobytes(), spelling
