@@ -5,6 +5,7 @@ project(kbench VERSION 0.2.0 LANGUAGES C
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+option(KBENCH_BUILD_PROGRAM "Build the kbench program, beside libkbench" ON)
 option(KBENCH_BUILD_TESTS "Build kbench's own tests" OFF)
 
 set(CMAKE_C_STANDARD 11)
@@ -27,14 +28,15 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -ffp-contract=off
 add_compile_definitions(_GNU_SOURCE)
 include_directories(include src)
 
-include(cmake/Dependencies.cmake)
-include(cmake/Embed.cmake)
-
 add_subdirectory(src/kernels)
-add_subdirectory(src)
+if(KBENCH_BUILD_PROGRAM)
+  include(cmake/Dependencies.cmake)
+  include(cmake/Embed.cmake)
+  add_subdirectory(src)
+endif()
 include(cmake/Install.cmake)
 
-if(KBENCH_BUILD_TESTS)
+if(KBENCH_BUILD_TESTS AND KBENCH_BUILD_PROGRAM)
   enable_testing()
   add_subdirectory(tests)
 endif()

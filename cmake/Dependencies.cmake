@@ -3,9 +3,18 @@ find_package(Threads REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8.0)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 
-find_file(KBENCH_CHART_JS chart.min.js NO_CMAKE_FIND_ROOT_PATH
-  PATHS /usr/share/javascript/chart.js DOC "Chart.js 3.7 or later, for the dashboard")
-if(NOT KBENCH_CHART_JS)
-  message(FATAL_ERROR "The dashboard needs Chart.js. Install libjs-chart.js, or unpack "
-    "`npm pack chart.js@3.9.1` and pass -DKBENCH_CHART_JS=$PWD/package/dist/chart.min.js")
+# The dashboard runs Chart.js in a plain <script>, so it needs the UMD build: chart.umd.min.js or
+# chart.umd.js in version 4, and chart.min.js in version 3.
+find_file(KBENCH_CHART_JS NAMES chart.umd.min.js chart.umd.js chart.min.js NO_CMAKE_FIND_ROOT_PATH
+  PATHS /usr/local /usr PATH_SUFFIXES share/javascript/chart.js share/nodejs/chart.js/dist dist
+  DOC "Chart.js 3.7 or later, for the dashboard")
+if(EXISTS "${KBENCH_CHART_JS}")
+  file(STRINGS "${KBENCH_CHART_JS}" module_syntax REGEX "^import |(^|;)export ?{" LIMIT_COUNT 1)
+  if(module_syntax)
+    message(FATAL_ERROR "${KBENCH_CHART_JS} is an ES module, which the dashboard cannot run. "
+      "Set KBENCH_CHART_JS to chart.umd.min.js or chart.umd.js (Chart.js 4), or chart.min.js (3).")
+  endif()
+else()
+  message(WARNING "Chart.js was not found, so this kbench will not write dashboards. Install "
+    "libjs-chart.js, or set KBENCH_CHART_JS to chart.umd.min.js from `npm pack chart.js@4`.")
 endif()

@@ -22,8 +22,11 @@ add_library(kbench_static STATIC ${joined})
 set_target_properties(kbench_static PROPERTIES OUTPUT_NAME kbench LINKER_LANGUAGE C)
 target_link_libraries(kbench_static INTERFACE kbench_headers m)
 
-set_target_properties(kbench PROPERTIES EXPORT_NAME cli)
-add_executable(kbench::cli ALIAS kbench)
+if(KBENCH_BUILD_PROGRAM)
+  set(program kbench)
+  set_target_properties(kbench PROPERTIES EXPORT_NAME cli)
+  add_executable(kbench::cli ALIAS kbench)
+endif()
 foreach(name headers shared static)
   set_target_properties(kbench_${name} PROPERTIES EXPORT_NAME ${name})
   add_library(kbench::${name} ALIAS kbench_${name})
@@ -34,7 +37,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-install(TARGETS kbench kbench_headers kbench_shared kbench_static EXPORT kbenchTargets)
+install(TARGETS ${program} kbench_headers kbench_shared kbench_static EXPORT kbenchTargets)
 install(FILES include/kbench.h TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE NOTICE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
@@ -52,7 +55,7 @@ configure_file(cmake/kbench.pc.in kbench.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/kbench.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 # kbench prints these from its option tables, so the build must be able to run it.
-if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+if(KBENCH_BUILD_PROGRAM AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
   add_custom_command(OUTPUT kbench.1 kbench.1.gz kbench.bash
     COMMAND kbench help --man > kbench.1
     COMMAND gzip -9nfk kbench.1

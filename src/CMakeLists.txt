@@ -24,8 +24,11 @@ kbench_embed(kbench_app embedded_headers ${kernel_headers} BASE ${CMAKE_CURRENT_
 
 file(GLOB dashboard CONFIGURE_DEPENDS report/dashboard/*)
 # The page asks for Chart.js by this name, whatever the file that was found is called.
-configure_file(${KBENCH_CHART_JS} chart.min.js COPYONLY)
-kbench_embed(kbench_app dashboard_files ${dashboard} ${CMAKE_CURRENT_BINARY_DIR}/chart.min.js)
+if(EXISTS "${KBENCH_CHART_JS}")
+  configure_file(${KBENCH_CHART_JS} chart.min.js COPYONLY)
+  list(APPEND dashboard ${CMAKE_CURRENT_BINARY_DIR}/chart.min.js)
+endif()
+kbench_embed(kbench_app dashboard_files ${dashboard})
 
 # Reports record the compiler's flags.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)

@@ -27,7 +27,7 @@ static int run(const char *const *files) {
         die("report needs at least one file, as --json writes them");
     const char *path = output_path ? output_path : "-";
     const struct format *format = format_name ? format_find(format_name) : format_for_path(path);
-    require(format && check_writable(path));
+    require(format && format_check(format) && check_writable(path));
 
     struct archive archive = {0};
     for (; *files; files++)

@@ -32,5 +32,8 @@ struct format {
 /* By name, in any letter case. Fails with the nearest name. */
 const struct format *format_find(const char *name);
 
+/* Fails if this build lacks what the format needs. */
+bool format_check(const struct format *format);
+
 /* The one that the path's extension implies, or else Markdown. */
 const struct format *format_for_path(const char *path);

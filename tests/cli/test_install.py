@@ -87,6 +87,33 @@ def test_fetch_content(root):
     assert "_deps/kbench-build/kbench" in Path("CTestTestfile.cmake").read_text()
 
 
+def configure(root, *options):
+    command = ["cmake", "-GNinja", "-B", "build", "-S", root, *options]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def test_the_library_alone_needs_no_other_package(root, monkeypatch):
+    monkeypatch.setenv("PKG_CONFIG_LIBDIR", "/nonexistent")
+    assert configure(root, "-DKBENCH_BUILD_PROGRAM=OFF").returncode == 0
+    assert "libkbench.so" in run("ninja", "-C", "build", "-t", "commands", "all")
+
+
+def test_chart_js_is_optional_and_must_be_a_plain_script(root):
+    done = configure(root, "-DKBENCH_CHART_JS=/nonexistent")
+    assert done.returncode == 0
+    assert "will not write dashboards" in " ".join(done.stderr.split())
+    dist = Path("package/dist").resolve()
+    dist.mkdir(parents=True)
+    (dist / "chart.js").write_text("import { a } from './chunks/helpers.js';\nexport { a };\n")
+    (dist / "chart.umd.min.js").write_text("// version 4")
+    done = configure(root, f"-DKBENCH_CHART_JS={dist}/chart.js")
+    assert "is an ES module" in " ".join(done.stderr.split())
+    assert (
+        configure(root, "-UKBENCH_CHART_JS", f"-DCMAKE_PREFIX_PATH={dist.parent}").returncode == 0
+    )
+    assert Path("build/src/chart.min.js").read_text() == "// version 4"
+
+
 def test_the_debian_package(kbench):
     run("cpack", "--config", kbench.path.parent / "CPackConfig.cmake", "-B", Path.cwd())
     (package,) = Path.cwd().glob("kbench_*.deb")
