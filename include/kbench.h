@@ -23,7 +23,20 @@ extern "C" {
  *
  * An input's step is any number; an output's is at least one item in either direction. Repeat
  * reads only steps[1]: 0 for one shared count, 8 for a count each. Pointers need no alignment.
- * An elementwise output may be exactly one of the inputs; no other overlap is allowed.
+ * An elementwise output may be exactly one of the inputs.
+ *
+ * libkbench's BINARY kernels also take the two overlaps that NumPy's ufunc methods make, in which
+ * each result is the next element's a. There, b may be exactly out in an accumulate, and must
+ * otherwise overlap neither.
+ *
+ *   reduce, reduceat   out is a, and both have step 0
+ *   accumulate         out is a plus one step, and both have that step
+ *
+ * The result is that of computing and storing one element at a time, in order. As in NumPy, a
+ * reduce of floats has two exceptions: add gives a plus the pairwise sum of b, and f16 add,
+ * subtract, multiply and divide keep their total in f32 and round it once, at the end.
+ *
+ * No other overlap is allowed.
  * `data` may be NULL. Kernels are thread-safe and allocate nothing. */
 typedef void kbench_kernel(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data);
 

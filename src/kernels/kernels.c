@@ -1,4 +1,5 @@
 /* Joins each row of the op table to its driver. Compiled once for each ISA and dtype. */
+#include "kernels/loops/feedback.h"
 #include "kernels/loops/map_strided.h"
 #include "kernels/names.h"
 #include "kernels/simd.h"
@@ -75,13 +76,33 @@ INLINE vec alternate_sqrt(const vec *in) {
         return;                                                                                    \
     }
 
+#define FEEDBACK_PLAN(op)                                                                          \
+    ((struct feedback_plan){apply_##op,                                                            \
+                            OP_##op == OP_add                             ? '+'                    \
+                            : OP_##op == OP_subtract                      ? '-'                    \
+                            : OP_##op == OP_multiply                      ? '*'                    \
+                            : OP_##op == OP_divide                        ? '/'                    \
+                            : OP_##op == OP_maximum || OP_##op == OP_fmax ? '>'                    \
+                                                                          : '<',                   \
+                            OP_##op == OP_maximum                         ? OWN(max)               \
+                            : OP_##op == OP_minimum                       ? OWN(min)               \
+                            : OP_##op == OP_add || OP_##op == OP_subtract ? OWN(sum)               \
+                                                                          : NULL})
+
 #define DEFINE_BINARY(op)                                                                          \
     APPLY(op, in[0], in[1])                                                                        \
     STRIDED(strided_##op, op, OP_PLAN(op, 2, 0))                                                   \
     LOOP(op##_scalar_a, common, OP_PLAN(op, 2, 1))                                                 \
     LOOP(op##_scalar_b, common, OP_PLAN(op, 2, 2))                                                 \
+    OUTLINE void feedback_##op(PARAMETERS) {                                                       \
+        run_feedback(FEEDBACK_PLAN(op), args, dims[0], steps, strategy);                           \
+    }                                                                                              \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         TRY_TWIN(op)                                                                               \
+        if (UNLIKELY(feeds_back(args, steps))) {                                                   \
+            feedback_##op(args, dims, steps, strategy);                                            \
+            return;                                                                                \
+        }                                                                                          \
         TRY_DENSE(OP_PLAN(op, 2, 0))                                                               \
         if (VEC_SHUFFLES && steps[1] == 0) {                                                       \
             TRY_DENSE(OP_PLAN(op, 2, 2))                                                           \
@@ -133,20 +154,14 @@ INLINE bool has_default_fills(char **args) {
         strided_##op(args, dims, steps, strategy);                                                 \
     }
 
-INLINE vec identity(const vec *in) {
-    return in[0];
-}
-
 /* Integers give one result in any order, so backwards they are simply read forwards. */
 #if LANE_IS_FLOAT
-#define BACKWARDS(op)                                                                              \
-    reduce_##op((struct plan){identity, 1, .narrows = LANE_IS_HALF && OP_##op == OP_sum}, -1,      \
-                args, dims[0], steps, strategy)
+#define BACKWARDS(op) reduce_##op(PLAN(identity, 1, 0), -1, args, dims[0], steps, strategy)
 #else
 #define BACKWARDS(op) call_backwards(args, dims, steps, OWN(op), 2, strategy)
 #endif
 
-#define DEFINE_REDUCTION(op)                                                                       \
+#define DEFINE_BY_LAYOUT(op)                                                                       \
     OUTLINE void strided_##op(PARAMETERS) {                                                        \
         reduce_##op(PLAN(identity, 1, 0), LAYOUT_ANY, args, dims[0], steps, strategy);             \
     }                                                                                              \
@@ -161,6 +176,19 @@ INLINE vec identity(const vec *in) {
         else                                                                                       \
             strided_##op(args, dims, steps, strategy);                                             \
     }
+
+#define DEFINE_REDUCTION(op) DEFINE_##op(op)
+#define DEFINE_max DEFINE_BY_LAYOUT
+#define DEFINE_min DEFINE_BY_LAYOUT
+#if LANE_IS_FLOAT
+#define DEFINE_sum(op)                                                                             \
+    KERNEL_HEAD(OWN(op)) {                                                                         \
+        store_sum_onto(args[1], 0, args[0], steps[0], dims[0]);                                    \
+        (void)strategy;                                                                            \
+    }
+#else
+#define DEFINE_sum DEFINE_BY_LAYOUT
+#endif
 
 /* An integer kernel with the same bits as another jumps to that one. An op that is not listed
  * here simply gets code of its own. */

@@ -64,14 +64,14 @@ RULE bits compute_one(type t, bits x, float (*single)(float), double (*twice)(do
                         : from_float(t, single(as_float(t, x)));
 }
 
+#define APPLY(x, sign, y)                                                                          \
+    ((sign) == '+' ? (x) + (y) : (sign) == '-' ? (x) - (y) : (sign) == '*' ? (x) * (y) : (x) / (y))
+
 RULE bits compute_two(type t, bits a, char sign, bits b) {
     if (bits_are_nan(t, a))
         return quieted(t, a);
     if (bits_are_nan(t, b))
         return quieted(t, b);
-#define APPLY(x, y)                                                                                \
-    (sign == '+' ? (x) + (y) : sign == '-' ? (x) - (y) : sign == '*' ? (x) * (y) : (x) / (y))
-    return t->size == 8 ? from_double(t, APPLY(as_double(a), as_double(b)))
-                        : from_float(t, APPLY(as_float(t, a), as_float(t, b)));
-#undef APPLY
+    return t->size == 8 ? from_double(t, APPLY(as_double(a), sign, as_double(b)))
+                        : from_float(t, APPLY(as_float(t, a), sign, as_float(t, b)));
 }

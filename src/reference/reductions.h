@@ -56,10 +56,13 @@ PAIRWISE_SUM(pairwise_f16, float, f16_at)
 PAIRWISE_SUM(pairwise_f32, float, f32_at)
 PAIRWISE_SUM(pairwise_f64, double, f64_at)
 
-RULE bits float_sum(type t, struct run x) {
-    bits sum = t->size == 2   ? from_float(t, 0.0F + pairwise_f16(x.at, x.step, x.n))
-               : t->size == 4 ? from_float(t, 0.0F + pairwise_f32(x.at, x.step, x.n))
-                              : from_double(t, 0.0 + pairwise_f64(x.at, x.step, x.n));
+/* `start` plus the run's pairwise sum. */
+RULE bits float_sum(type t, bits start, struct run x) {
+    if (bits_are_nan(t, start))
+        return quieted(t, start);
+    bits sum = t->size == 2   ? from_float(t, as_float(t, start) + pairwise_f16(x.at, x.step, x.n))
+               : t->size == 4 ? from_float(t, as_float(t, start) + pairwise_f32(x.at, x.step, x.n))
+                              : from_double(t, as_double(start) + pairwise_f64(x.at, x.step, x.n));
     if (bits_are_nan(t, sum))
         for (ptrdiff_t i = 0; i < x.n; i++)
             if (bits_are_nan(t, element_at(t, x, i)))
@@ -67,9 +70,23 @@ RULE bits float_sum(type t, struct run x) {
     return sum;
 }
 
+/* `start` and each f16 of the run in turn, with the total kept in f32 until the end. */
+static bits reduce_halves(type t, bits start, char sign, struct run x) {
+    if (bits_are_nan(t, start))
+        return quieted(t, start);
+    float total = as_float(t, start);
+    for (ptrdiff_t i = 0; i < x.n && !isnan(total); i++) {
+        bits next = element_at(t, x, i);
+        if (bits_are_nan(t, next))
+            return quieted(t, next);
+        total = APPLY(total, sign, as_float(t, next));
+    }
+    return from_float(t, total);
+}
+
 RULE void rule_sum(type t, struct run x, char *out) {
     if (is_float(t)) {
-        store_bits(out, t->size, float_sum(t, x));
+        store_bits(out, t->size, float_sum(t, 0, x));
         return;
     }
     bits sum = 0;

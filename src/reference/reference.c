@@ -33,8 +33,20 @@ RULE void loop_UNARY(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
 RULE void loop_BINARY(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
                       bits (*rule)(type, bits, bits)) {
     struct operand a = {args[0], steps[0]}, b = {args[1], steps[1]}, out = {args[2], steps[2]};
-    for (ptrdiff_t i = 0; i < n; i++)
-        put(t, out, i, rule(t, get(t, a, i), get(t, b, i)));
+    /* Taking elements in turn is right for NumPy's overlaps too, but for two kinds of reduce. */
+    bool reduces = n > 0 && out.at == a.at && out.step == 0 && a.step == 0;
+    struct run all = {b.at, b.step, n};
+    char sign = rule == rule_subtract   ? '-'
+                : rule == rule_multiply ? '*'
+                : rule == rule_divide   ? '/'
+                                        : 0;
+    if (reduces && is_float(t) && rule == rule_add)
+        put(t, out, 0, float_sum(t, get(t, a, 0), all));
+    else if (reduces && t->id == DTYPE_f16 && sign)
+        put(t, out, 0, reduce_halves(t, get(t, a, 0), sign, all));
+    else
+        for (ptrdiff_t i = 0; i < n; i++)
+            put(t, out, i, rule(t, get(t, a, i), get(t, b, i)));
 }
 
 RULE void loop_CLIP(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,

@@ -131,6 +131,36 @@ static void check_call(const struct variant *variant, kbench_kernel *kernel,
     ceiling_loop(args, &n, steps, &job); /* it must stay inside the guards too */
 }
 
+/* The overlaps of NumPy's reduce and accumulate. Half of the float arrays have a zero as their
+ * maximum or minimum, since then the order shows. */
+static void check_feedback(const struct variant *variant, kbench_kernel *kernel,
+                           const struct formula *op, const struct dtype *dtype) {
+    const ptrdiff_t size = dtype->size, longest[] = {10, 140, 700, 3000};
+    ptrdiff_t n = below(longest[below(4)]), rarity = (ptrdiff_t)1 << below(16);
+    ptrdiff_t in_step = below(2) ? size : size * (below(9) - 3);
+    ptrdiff_t out_step = below(2) ? 0 : below(2) ? size : random_step(size, true);
+    ptrdiff_t steps[] = {out_step, in_step, out_step};
+    ptrdiff_t reach = (n > 0 ? n - 1 : 0) * labs(in_step), span = n * labs(out_step) + size;
+    char *in = place(1, reach + size), *lowest = place(2, span);
+    bool one_sign = is_float(dtype) && below(2);
+    uint64_t sign = below(2) ? sign_bit(dtype) : 0;
+    for (ptrdiff_t at = 0; at <= reach; at += size) {
+        uint64_t bits = random_element(dtype, one_sign ? 1 << 20 : rarity);
+        if (one_sign)
+            bits = below(40) ? (bits & ~sign_bit(dtype)) | sign : bits & sign_bit(dtype);
+        store_bits(in + at, dtype->size, bits | (is_float(dtype) ? 0 : 1)); /* or products are 0 */
+    }
+    fill_randomly(lowest, span);
+    char *first = out_step < 0 ? lowest + span - size : lowest;
+    store_bits(first, dtype->size, random_element(dtype, 8));
+    char *args[] = {first, in_step < 0 ? in + reach : in, first + out_step};
+    if (out_step != 0 && below(4) == 0)
+        args[1] = args[2], steps[1] = out_step;
+    if (!agree(kernel, reference_kernel(op, dtype), args, &n, steps, lowest, span))
+        fail_msg("%s %s %s: n %td, steps %td fed back at %td", variant->name, op->name, dtype->name,
+                 n, steps[1], out_step);
+}
+
 static void check_repeat(const struct variant *variant) {
     ptrdiff_t chunk = below(2) ? 1 << below(5) : below(below(4) ? 34 : 300);
     ptrdiff_t most = (ptrdiff_t)2 << below(8), outer = below(3) ? 1 : below(below(2) ? 6 : 80);
@@ -166,6 +196,8 @@ static void check_variant(const struct variant *variant) {
             free(name);
             for (int round = 0; round < (op->reduction ? 200 : 100); round++)
                 check_call(variant, kernel, op, dtype);
+            for (int round = 0; round < 200 && op->kind == KIND_BINARY; round++)
+                check_feedback(variant, kernel, op, dtype);
         }
     }
 }

@@ -10,6 +10,10 @@ enum { MAX_INPUTS = 9, MAX_UNROLL = 16 };
 
 typedef vec vec_op(const vec *in);
 
+INLINE vec identity(const vec *in) {
+    return in[0];
+}
+
 struct plan {
     vec_op *op;
     int inputs;
@@ -70,6 +74,12 @@ INLINE void open_source(struct source *source, struct plan plan, char **args,
         if (is_scalar(plan, k))
             source->scalar[k] = load_splat(args[k]);
     }
+}
+
+/* One array, as it is. */
+INLINE void open_array(struct source *source, const char *p, ptrdiff_t step) {
+    open_source(source, (struct plan){.op = identity, .inputs = 1, .narrows = LANE_IS_HALF},
+                (char **)&p, &step);
 }
 
 /* The first element after 0 at which a vector of the array is aligned, if any is. */

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/loops/search.h"
+#include "kernels/ops/real.h"
 
 #if LANE_IS_FLOAT
 typedef ulane sum_bits;
@@ -25,16 +26,11 @@ typedef VEC_JOIN(VEC_JOIN(int, REAL_BITS), _t) part_indices
 enum { GROUP_PARTS = GROUP / PART_LANES, REAL_PARTS = VEC_BYTES * 8 / REAL_BITS / PART_LANES };
 
 INLINE part part_at(real reals, ptrdiff_t which) {
-    part chosen;
-    __builtin_memcpy(&chosen, (const char *)&reals + which * sizeof chosen, sizeof chosen);
-    return chosen;
-}
-
-INLINE real low_reals(vec v) {
-#if LANE_IS_HALF
-    return widen_low(v);
+#if VEC_BYTES * 8 / REAL_BITS > PART_LANES
+    return (part)half_of_reals(reals, which);
 #else
-    return v;
+    (void)which;
+    return reals;
 #endif
 }
 
@@ -50,34 +46,37 @@ INLINE vec load_group(const char *p, ptrdiff_t step) {
     return (vec)load_repeated((const char *)&group, sizeof group);
 }
 
-INLINE vec fetch_group(const struct source *source, int layout, ptrdiff_t i) {
-#define GROUP_STEP (layout == LAYOUT_ANY ? source->step[k] : layout * LANE_BYTES)
-    RETURN_RESULT(source, k, load_group(source->start[k] + i * GROUP_STEP, GROUP_STEP));
-}
-#else
-#define fetch_group fetch
 #endif
 
 INLINE void add_group(part *sums, const struct source *source, int layout, ptrdiff_t i) {
-#if LANE_IS_HALF && PART_LANES == 4
-    vec halves = fetch_group(source, layout, i);
+#if MANY_LANES
+    ptrdiff_t step = layout == LAYOUT_ANY ? source->step[0] : layout * LANE_BYTES;
+    const char *p = source->start[0] + i * step;
+#if LANE_IS_HALF
+    sums[0] +=
+        layout == LAYOUT_DENSE ? (part)widen_eight(p) : part_at(widen_low(load_group(p, step)), 0);
+#else
+    sums[0] += layout == LAYOUT_DENSE ? UNALIGNED(part, p) : part_at(load_group(p, step), 0);
+#endif
+#elif LANE_IS_HALF
+    vec halves = fetch(source, layout, i);
     sums[0] += widen_low(halves);
     sums[1] += widen_high(halves);
 #else
     UNROLLED
     for (ptrdiff_t k = 0; k < GROUP_PARTS; k++)
-        sums[k] += part_at(low_reals(fetch_group(source, layout, i + k * PART_LANES)), 0);
+        sums[k] += fetch(source, layout, i + k * PART_LANES);
 #endif
 }
 
-/* The elements that add_stretch takes. Where a vector holds several groups, loading or computing
+/* The elements that add_stretch takes. Where a vector holds several groups, loading
  * each on its own would waste the other lanes. */
-INLINE ptrdiff_t stretch_of(const struct source *source, int layout) {
-    return MANY_LANES && (layout != LAYOUT_DENSE || source->plan.inputs > 1) ? LANES : GROUP;
+INLINE ptrdiff_t stretch_of(int layout) {
+    return MANY_LANES && layout != LAYOUT_DENSE ? LANES : GROUP;
 }
 
 INLINE void add_stretch(part *sums, const struct source *source, int layout, ptrdiff_t i) {
-    if (stretch_of(source, layout) == GROUP) {
+    if (stretch_of(layout) == GROUP) {
         add_group(sums, source, layout, i);
         return;
     }
@@ -129,7 +128,7 @@ INLINE real_lane add_singly(real_lane sum, const struct source *source, ptrdiff_
                             ptrdiff_t end) {
     ROLLED
     for (; i < end; i++)
-        sum += low_reals(fetch_one(source, i))[0];
+        sum += real_at(source->start[0] + i * source->step[0]);
     return sum;
 }
 
@@ -168,19 +167,53 @@ INLINE ptrdiff_t least_size(const struct nodes *leaves) {
     return size;
 }
 
+/* Adds n elements from each cursor to that quarter's sums, which are still -0. */
+INLINE void add_in_step(part *sums, const struct source *source, int layout,
+                        const ptrdiff_t *cursor, ptrdiff_t n) {
+#if ISA_IS(avx512) && REAL_BITS == 32
+    if (layout == LAYOUT_DENSE) { /* a vector holds the sums of two quarters */
+        real pairs[] = {-(real){0}, -(real){0}};
+        const char *p = source->start[0], *end = p + n * LANE_BYTES;
+#if !LANE_IS_HALF
+        /* Whole vectors take half the loads, so twice the memory is in flight. */
+        ROLLED
+        for (; end - p >= VEC_BYTES; p += VEC_BYTES) {
+            UNROLLED
+            for (ptrdiff_t k = 0; k < 2; k++) {
+                vec a = load_once(p + cursor[2 * k] * LANE_BYTES),
+                    b = load_once(p + cursor[2 * k + 1] * LANE_BYTES);
+                pairs[k] += pair_halves(a, b, 0);
+                pairs[k] += pair_halves(a, b, 1);
+            }
+        }
+#endif
+        ROLLED
+        for (; p < end; p += sizeof(lane[GROUP])) {
+            pairs[0] += load_two_groups(p + cursor[0] * LANE_BYTES, p + cursor[1] * LANE_BYTES);
+            pairs[1] += load_two_groups(p + cursor[2] * LANE_BYTES, p + cursor[3] * LANE_BYTES);
+        }
+        EACH_QUARTER (q)
+            sums[q] = part_at(pairs[q / 2], q % 2);
+        return;
+    }
+#endif
+    ROLLED
+    for (ptrdiff_t i = 0; i < n; i += stretch_of(layout)) {
+        EACH_QUARTER (q) {
+            add_stretch(&sums[q * GROUP_PARTS], source, layout, cursor[q] + i);
+        }
+    }
+}
+
 /* Sums a leaf from each quarter, and moves each quarter's cursor past it. */
 INLINE void sum_leaves(const struct source *source, int layout, ptrdiff_t *cursor,
                        struct nodes *leaves) {
-    ptrdiff_t common = least_size(leaves) & -stretch_of(source, layout);
+    ptrdiff_t common = least_size(leaves) & -stretch_of(layout);
     part sums[QUARTERS * GROUP_PARTS];
     UNROLLED
     for (int k = 0; k < QUARTERS * GROUP_PARTS; k++)
         sums[k] = -(part){0};
-    ROLLED
-    for (ptrdiff_t i = 0; i < common; i += stretch_of(source, layout)) {
-        EACH_QUARTER (q)
-            add_stretch(&sums[q * GROUP_PARTS], source, layout, cursor[q] + i);
-    }
+    add_in_step(sums, source, layout, cursor, common);
     EACH_QUARTER (q) {
         if (UNLIKELY(leaves->size[q] != common))
             add_groups(&sums[q * GROUP_PARTS], source, layout, cursor[q] + common,
@@ -249,24 +282,48 @@ INLINE real_lane sum_tree(const struct source *source, int layout, ptrdiff_t n) 
     }
 }
 
-INLINE ulane rounded(real_lane sum) {
-#if LANE_IS_HALF
-    return first_lane(narrow((real){sum}, (real){sum}));
-#else
-    return first_lane((vec){sum});
-#endif
+INLINE real_lane sum_array(int layout, const char *p, ptrdiff_t step, ptrdiff_t n) {
+    struct source source;
+    struct picker picker;
+    open_array(&source, p, step);
+    if (layout == LAYOUT_ANY)
+        attach_pickers(&source, &picker, n);
+    if (layout != LAYOUT_DENSE && n <= LEAF)
+        return sum_leaf(&source, layout, n);
+    return sum_tree(&source, layout, n);
 }
 
-INLINE sum_bits finish_sum(real_lane sum, const struct source *source, int layout, ptrdiff_t n) {
-    if (UNLIKELY(__builtin_isnan(sum)))
-        return find_nan(source, layout, 0, n) | QUIET_BIT;
-    return rounded(sum);
+#define SUM_IN_LAYOUT(name, layout)                                                                \
+    OUTLINE real_lane name(const char *p, ptrdiff_t step, ptrdiff_t n) {                           \
+        return sum_array(layout, p, step, n);                                                      \
+    }
+SUM_IN_LAYOUT(sum_long_dense, LAYOUT_DENSE)
+SUM_IN_LAYOUT(sum_backwards, -1)
+SUM_IN_LAYOUT(sum_strided, LAYOUT_ANY)
+
+/* A sum that is a NaN gives the first of the array, quieted. */
+OUTLINE ulane nan_of_sum(const char *p, ptrdiff_t step, ptrdiff_t n) {
+    return find_in_array(p, step, n, INFINITY_BITS + 1, SIGN_BIT - 1, DEFAULT_NAN_BITS) | QUIET_BIT;
 }
 
-INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n,
-                       const struct strategy *strategy) {
-    (void)strategy;
-    real_lane sum = n <= LEAF ? sum_leaf(source, layout, n) : sum_tree(source, layout, n);
-    return finish_sum(0 + sum, source, layout, n);
+OUTLINE void store_any_sum(char *out, real_lane start, const char *p, ptrdiff_t step, ptrdiff_t n) {
+    real_lane sum = start + (step == LANE_BYTES && n > LEAF        ? sum_long_dense
+                             : VEC_SHUFFLES && step == -LANE_BYTES ? sum_backwards
+                                                                   : sum_strided)(p, step, n);
+    UNALIGNED(ulane, out) = UNLIKELY(__builtin_isnan(sum)) ? nan_of_sum(p, step, n) : rounded(sum);
+}
+
+/* Stores `start`, which is no NaN, plus the elements' sum. A short one needs no stack frame. */
+INLINE void store_sum_onto(char *out, real_lane start, const char *p, ptrdiff_t step, ptrdiff_t n) {
+    if (step == LANE_BYTES && n <= LEAF) {
+        struct source source;
+        open_array(&source, p, LANE_BYTES);
+        real_lane sum = start + sum_leaf(&source, LAYOUT_DENSE, n);
+        if (LIKELY(!__builtin_isnan(sum))) {
+            UNALIGNED(ulane, out) = rounded(sum);
+            return;
+        }
+    }
+    store_any_sum(out, start, p, step, n);
 }
 #endif

@@ -22,6 +22,31 @@ INLINE real settle_nan(real result, real a, real b) {
     return (real)((real_mask)result ^ (((real_mask)result ^ nan) & wanted));
 }
 
+INLINE real low_reals(vec v) {
+#if LANE_IS_HALF
+    return widen_low(v);
+#else
+    return v;
+#endif
+}
+
+INLINE real_lane real_at(const char *p) {
+#if LANE_IS_HALF
+    return widen_low(load_splat(p))[0];
+#else
+    return UNALIGNED(real_lane, p);
+#endif
+}
+
+/* The bits of a real, rounded to the lane's type. */
+INLINE ulane rounded(real_lane sum) {
+#if LANE_IS_HALF
+    return first_lane(narrow((real){sum}, (real){sum}));
+#else
+    return first_lane((vec){sum});
+#endif
+}
+
 /* Applies a function of reals to vecs. f16 widens to f32 and rounds once. */
 INLINE vec in_reals(real (*function)(real), vec x) {
 #if LANE_IS_HALF

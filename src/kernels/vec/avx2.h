@@ -73,6 +73,10 @@ INLINE real widen_low(vec v) {
     return _mm256_cvtph_ps(half_of(v, 0));
 }
 
+INLINE real widen_eight(const char *p) {
+    return _mm256_cvtph_ps(UNALIGNED(__m128i, p));
+}
+
 INLINE real widen_high(vec v) {
     return _mm256_cvtph_ps(half_of(v, 1));
 }

@@ -66,6 +66,23 @@ INLINE real estimate_inverse_sqrt(real x) {
     return ISA(VEC_JOIN(rsqrt14_, REAL_SUFFIX))(x);
 }
 
+/* Eight f16 or f32 from each place, as floats. */
+INLINE __m512 load_two_groups(const char *low, const char *high) {
+    if (LANE_IS_HALF)
+        return _mm512_cvtph_ps(_mm256_set_m128i(UNALIGNED(__m128i, high), UNALIGNED(__m128i, low)));
+    return _mm512_insertf32x8(_mm512_castps256_ps512(UNALIGNED(__m256, low)),
+                              UNALIGNED(__m256, high), 1);
+}
+
+/* The lower halves of a and b, or the upper. */
+INLINE __m512 pair_halves(__m512 a, __m512 b, int which) {
+    return which ? _mm512_shuffle_f32x4(a, b, 0xee) : _mm512_shuffle_f32x4(a, b, 0x44);
+}
+
+INLINE __m256 half_of_reals(real x, ptrdiff_t which) {
+    return which ? _mm512_extractf32x8_ps((__m512)x, 1) : _mm512_castps512_ps256((__m512)x);
+}
+
 #if LANE_IS_HALF
 INLINE real estimate_inverse(real x) {
     return _mm512_rcp14_ps(x);
@@ -84,6 +101,10 @@ INLINE real widen_low(vec v) {
 
 INLINE real widen_high(vec v) {
     return _mm512_cvtph_ps(half_of(v, 1));
+}
+
+INLINE __m256 widen_eight(const char *p) {
+    return _mm256_cvtph_ps(UNALIGNED(__m128i, p));
 }
 
 INLINE vec narrow(real low, real high) {

@@ -178,6 +178,10 @@ INLINE ivec magnitude(vec x) {
     return (ivec)x & (ilane)(SIGN_BIT - 1);
 }
 
+INLINE bool is_nan_bits(ulane bits) {
+    return (bits & (SIGN_BIT - 1)) > INFINITY_BITS;
+}
+
 INLINE mask is_nan(vec x) {
 #if LANE_IS_HALF
     return magnitude(x) > (ilane)INFINITY_BITS;
