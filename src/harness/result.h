@@ -44,6 +44,8 @@ struct result {
     double of_ceiling;
     double speedup; /* over the reference */
 
+    bool winner; /* tune chose this implementation for the case */
+
     enum verdict verdict;  /* of the gate, on the head's result */
     struct interval ratio; /* head time over base time */
 };

@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "report/identity.h"
 
 /* The newest result under each key. */
 struct index {
@@ -111,21 +112,13 @@ static void compare_times(struct comparison *comparison, struct indexes *old, st
     }
 }
 
-static bool needs_cpu_features(const char *impl) {
-    static const char *const variants[] = {"sse4", "avx2", "avx512", "neon"};
-    for (size_t i = 0; i < COUNT_OF(variants); i++)
-        if (strcmp(impl, variants[i]) == 0)
-            return true;
-    return false;
-}
-
 /* A fault in a golden file has no result once it is mended. */
 static void find_vanished(struct comparison *comparison, struct indexes *old, struct indexes *new,
                           const struct report *facts, const struct result *result) {
     bool mended = result->status == STATUS_FAILED && result->role == RESULT_OF_GOLDEN_FILE;
     if (*slot(&old->judged, result->name) != result || *slot(&new->judged, result->name) || mended)
         return;
-    if (needs_cpu_features(result->impl) && *slot(&new->cases, result->case_name) &&
+    if (needs_cpu_features(result) && *slot(&new->cases, result->case_name) &&
         !*slot(&new->impls, result->impl) && !*slot(&new->features, facts->machine.features))
         comparison->not_runnable++;
     else

@@ -43,6 +43,7 @@ static const struct field build_fields[] = {
     FIELD("version", TEXT, REQUIRED, IN_REPORT(build.version)),
     FIELD("compiler", TEXT, REQUIRED, IN_REPORT(build.compiler)),
     FIELD("flags", TEXT, REQUIRED, IN_REPORT(build.flags)),
+    FIELD("id", TEXT, OPTIONAL, IN_REPORT(build.id)),
     {0}};
 
 static const struct field run_fields[] = {
@@ -94,6 +95,7 @@ const struct field result_fields[] = {
     FIELD("speedup", REAL, OPTIONAL, IN_RESULT(speedup)),
     FIELD("verdict", WORD, OPTIONAL, IN_RESULT(verdict), .words = verdict_words),
     FIELD("ratio", GROUP, OPTIONAL, IN_RESULT(ratio), .members = interval_fields),
+    FIELD("winner", FLAG, OPTIONAL, IN_RESULT(winner)),
     FIELD("checks", COUNT, OPTIONAL, IN_RESULT(checks)),
     FIELD("branches", GROUP, OPTIONAL, .members = branch_fields),
     FIELD("error", GROUP, OPTIONAL, .members = error_fields),

@@ -94,13 +94,13 @@ void print_failures(FILE *out, const struct results *results) {
     groups_free(&cases);
 }
 
-static void print_excuse(FILE *out, const char *heading, const char *first, size_t count,
-                         const char *excuse) {
+static void print_reason(FILE *out, const char *heading, const char *first, size_t count,
+                         const char *reason) {
     print_colored(out, COLOR_YELLOW, heading);
     fprintf(out, " %s", first);
     if (count > 1)
         fprintf(out, " and %zu more", count - 1);
-    fprintf(out, ": %s\n", excuse);
+    fprintf(out, ": %s\n", reason);
 }
 
 void print_leniency(FILE *out, const struct results *results) {
@@ -115,13 +115,13 @@ void print_leniency(FILE *out, const struct results *results) {
     }
     for (const struct group *it = relaxed.items; it < relaxed.items + relaxed.count; it++) {
         struct groups kernels = by_kernel(it);
-        print_excuse(out, "Relaxed", kernels.items[0].key, kernels.count, it->key);
+        print_reason(out, "Relaxed", kernels.items[0].key, kernels.count, it->key);
         groups_free(&kernels);
     }
     for (const struct group *it = skipped.items; it < skipped.items + skipped.count; it++)
-        print_excuse(out, "Skipped", it->members[0]->name, it->count, it->key);
+        print_reason(out, "Skipped", it->members[0]->name, it->count, it->key);
     for (const struct group *it = refused.items; it < refused.items + refused.count; it++)
-        print_excuse(out, "Refused", it->members[0]->name, it->count, it->key);
+        print_reason(out, "Refused", it->members[0]->name, it->count, it->key);
     groups_free(&refused);
     groups_free(&relaxed);
     groups_free(&skipped);

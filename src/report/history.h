@@ -5,9 +5,14 @@
 #include "report/outcome.h"
 
 /* The reports of one machine with one commit and label: say a verify, a gate and the shards of a
- * run. A job that is run again starts another revision, so plain runs make a history too. */
+ * run. A job that is run again starts another revision, so plain runs make a history too. So does
+ * a report that passes the last of a revision's failures, since the code must have been mended. */
 struct revision {
     size_t machine;
+    /* Revisions whose times may be compared share a track: a machine, and a label that stands for
+     * a way to build, such as "gcc". A label that only one run has, such as "v1.2", is no such. */
+    size_t track;
+    const char *track_label;       /* or NULL */
     const struct report **reports; /* oldest first */
     size_t report_count;
     const struct result **results; /* of all those */

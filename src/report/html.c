@@ -8,27 +8,28 @@
 #include "core/text.h"
 #include "report/escape.h"
 #include "report/formats.h"
+#include "report/identity.h"
 #include "report/json_write.h"
 #include "report/steps.h"
 
 extern const struct embedded_file dashboard_files[];
 
 /* A long history repeats its names and texts, so rows refer to them by number. */
-struct series {
+struct result_series {
     const struct result *first;
     struct hash exact_hash; /* the last that passed with nothing relaxed */
 };
 
 struct tables {
     struct names names, texts;
-    struct series *series;
+    struct result_series *series;
     size_t count;
 };
 
 static size_t series_number(struct tables *tables, const struct result *result) {
     size_t number = name_number(&tables->names, result->name);
     if (number == tables->count)
-        APPEND(tables->series, tables->count, (struct series){.first = result});
+        APPEND(tables->series, tables->count, (struct result_series){.first = result});
     return number;
 }
 
@@ -37,7 +38,7 @@ static double text_number(struct tables *tables, const char *text) {
     return text ? (double)name_number(&tables->texts, text) + 1 : 0;
 }
 
-static bool hash_has_changed(struct series *series, const struct result *result) {
+static bool hash_has_changed(struct result_series *series, const struct result *result) {
     if (result->status != STATUS_OK || result->relaxed || !result->hash.hex[0])
         return false;
     bool changed = series->exact_hash.hex[0] && !hashes_equal(series->exact_hash, result->hash);
@@ -45,14 +46,16 @@ static bool hash_has_changed(struct series *series, const struct result *result)
     return changed;
 }
 
-/* Five digits are more than any time is good for; whole numbers are kept whole. */
-static void print_cell(FILE *out, double value) {
+/* The page shows three digits. With seven, rounding twice all but never changes one of those. */
+enum { USUAL_DIGITS = 7, ALL_DIGITS = 17 };
+
+static void print_cell(FILE *out, double value, int digits) {
     if (!isfinite(value))
         fputs(",null", out);
-    else if (value < 1e15 && (value >= 1e5 || value == floor(value)))
+    else if (value < 1e15 && value == floor(value))
         fprintf(out, ",%" PRId64, (int64_t)value);
     else
-        fprintf(out, ",%.5g", value);
+        fprintf(out, ",%.*g", digits, value);
 }
 
 /* Trailing zeros are left off. */
@@ -78,13 +81,14 @@ static void print_row(FILE *out, struct tables *tables, const struct result *res
                             hash_has_changed(&tables->series[number], result),
                             (double)result->branches.reached,
                             (double)result->branches.found,
-                            text_number(tables, result->note)};
+                            text_number(tables, result->note),
+                            result->winner};
     size_t count = COUNT_OF(cells);
     while (count && cells[count - 1] == 0)
         count--;
     fprintf(out, "[%zu", number);
     for (size_t i = 0; i < count; i++)
-        print_cell(out, cells[i]);
+        print_cell(out, cells[i], result->verdict ? ALL_DIGITS : USUAL_DIGITS);
     fputc(']', out);
 }
 
@@ -107,7 +111,10 @@ static void print_report(FILE *out, const struct report *report) {
 
 static void print_revision(FILE *out, struct tables *tables, const struct revision *revision) {
     AUTO_FREE char *title = revision_title(revision);
-    fprintf(out, "{\"machine\":%zu,\"title\":", revision->machine);
+    fprintf(out, "{\"machine\":%zu,\"track\":%zu,\"trackLabel\":", revision->machine,
+            revision->track);
+    print_json_text(out, revision->track_label ?: "");
+    fputs(",\"title\":", out);
     print_json_text(out, title);
     struct tally tally = {0};
     tally_add_revision(&tally, revision);
@@ -131,7 +138,8 @@ static void print_series(FILE *out, const struct tables *tables) {
                                first->dtype, first->impl,      first->kernel ?: first->op};
         fputs(i ? ",\n[" : "[", out);
         print_texts(out, texts, COUNT_OF(texts));
-        fprintf(out, ",%" PRId64 ",%d]", first->n, first->role == RESULT_OF_GOLDEN_FILE);
+        fprintf(out, ",%" PRId64 ",%d,%d]", first->n, first->role == RESULT_OF_GOLDEN_FILE,
+                is_built_in(first));
     }
 }
 
@@ -141,8 +149,8 @@ static void print_steps(FILE *out, struct tables *tables, const struct history *
         const struct step *step = &steps.items[i];
         fprintf(out, "%s[%zu,%zu", i ? "," : "", series_number(tables, step->result),
                 step->revision);
-        print_cell(out, step->ratio);
-        fputc(']', out);
+        print_cell(out, step->ratio, ALL_DIGITS);
+        fprintf(out, ",%zu,%d]", step->last_before, step->recent);
     }
     free(steps.items);
 }

@@ -1,5 +1,6 @@
 #include "report/identity.h"
 
+#include "core/memory.h"
 #include "core/text.h"
 
 const char *report_architecture(const struct report *report) {
@@ -10,4 +11,17 @@ const char *report_architecture(const struct report *report) {
 char *report_machine(const struct report *report) {
     return format_text("%s, %s%s", report->machine.cpu, report_architecture(report),
                        report->machine.emulated ? ", emulated" : "");
+}
+
+bool needs_cpu_features(const struct result *result) {
+    static const char *const variants[] = {"sse4", "avx2", "avx512", "neon"};
+    for (size_t i = 0; i < COUNT_OF(variants); i++)
+        if (strcmp(result->impl, variants[i]) == 0)
+            return true;
+    return false;
+}
+
+bool is_built_in(const struct result *result) {
+    return needs_cpu_features(result) || strcmp(result->impl, "portable") == 0 ||
+           strcmp(result->impl, "scalar") == 0;
 }

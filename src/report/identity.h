@@ -1,4 +1,4 @@
-/* What makes two reports those of one machine. Returned text is to be freed. */
+/* Which machine a report is from, and whose code a result is of. Returned text is to be freed. */
 #pragma once
 
 #include "report/report.h"
@@ -8,3 +8,9 @@ const char *report_architecture(const struct report *report);
 
 /* The CPU, its architecture and whether it is emulated: a new kernel release is no new machine. */
 char *report_machine(const struct report *report);
+
+/* Whether the implementation is the reference or a variant of kbench's own kernels, on any CPU. */
+bool is_built_in(const struct result *result);
+
+/* Whether it is a built-in variant that some CPUs cannot run. */
+bool needs_cpu_features(const struct result *result);

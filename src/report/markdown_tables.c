@@ -207,17 +207,17 @@ void print_markdown_branches(FILE *out, const struct revision *revision) {
     free(traced.items);
 }
 
-/* Results with the same excuse share a row. */
-static void print_excuses(FILE *out, const char *heading, const struct groups *excuses) {
-    if (excuses->count)
+/* Results with the same reason share a row. */
+static void print_reasons(FILE *out, const char *heading, const struct groups *reasons) {
+    if (reasons->count)
         fprintf(out, "\n| %s | Results | Such as |\n|---|--:|---|\n", heading);
-    for (size_t i = 0; i < MIN(excuses->count, ROWS); i++) {
-        print_cell(out, excuses->items[i].key);
-        fprintf(out, "| %zu ", excuses->items[i].count);
-        print_cell(out, excuses->items[i].members[0]->name);
+    for (size_t i = 0; i < MIN(reasons->count, ROWS); i++) {
+        print_cell(out, reasons->items[i].key);
+        fprintf(out, "| %zu ", reasons->items[i].count);
+        print_cell(out, reasons->items[i].members[0]->name);
         fputs("|\n", out);
     }
-    print_rest(out, excuses->count, ROWS);
+    print_rest(out, reasons->count, ROWS);
 }
 
 void print_markdown_leniency(FILE *out, const struct revision *revision) {
@@ -235,19 +235,19 @@ void print_markdown_leniency(FILE *out, const struct revision *revision) {
     }
     if (refused.count || relaxed.count || skipped.count)
         fputs("\n#### Not held to the full check\n", out);
-    print_excuses(out, "Refused by the system", &refused);
-    print_excuses(out, "Relaxed", &relaxed);
-    print_excuses(out, "Skipped", &skipped);
+    print_reasons(out, "Refused by the system", &refused);
+    print_reasons(out, "Relaxed", &relaxed);
+    print_reasons(out, "Skipped", &skipped);
     if (notes.count)
         fputs("\n#### Notes\n", out);
-    print_excuses(out, "Note", &notes);
+    print_reasons(out, "Note", &notes);
     groups_free(&notes);
     groups_free(&refused);
     groups_free(&relaxed);
     groups_free(&skipped);
 }
 
-/* A gate's times stand in its own table. */
+/* A gate's times stand in its own table. Among ties, tune's winner counts as the fastest. */
 static struct picked fastest_of_each_case(const struct revision *revision) {
     struct picked best = {allocate(revision->count, sizeof(struct result *)), 0};
     struct names cases = {0};
@@ -256,7 +256,8 @@ static struct picked fastest_of_each_case(const struct revision *revision) {
         if (!is_timed(result) || result->verdict || is_gate_base(result))
             continue;
         const struct result **slot = &best.items[name_number(&cases, result->case_name)];
-        if (!*slot || result->ns.median < (*slot)->ns.median)
+        if (!*slot || result->winner ||
+            (!(*slot)->winner && result->ns.median < (*slot)->ns.median))
             *slot = result;
     }
     best.count = cases.count;
@@ -283,7 +284,8 @@ void print_markdown_times(FILE *out, const struct revision *revision) {
     for (size_t i = 0; i < MIN(best.count, ROWS); i++) {
         const struct result *result = best.items[i];
         print_cell(out, result->case_name);
-        print_cell(out, result->impl);
+        AUTO_FREE char *impl = format_text("%s%s", result->impl, result->winner ? " (winner)" : "");
+        print_cell(out, impl);
         print_time(out, result);
         print_figure(out, result->bytes_per_second / 1e9, 1, "");
         print_figure(out, result->speedup, 1, "x");

@@ -67,16 +67,32 @@ static void migrate_result(struct result *result, bool in_gate, struct names *te
         result->side = strcmp(result->impl, "base") == 0 ? SIDE_BASE : SIDE_HEAD;
 }
 
+/* tune left the winner's name as the detail of a later result, that of its final check. */
+static void mark_winners(struct results *results) {
+    for (size_t i = 0; i < results->count; i++) {
+        const struct result *check = &results->items[i];
+        if (check->status != STATUS_OK || !check->detail || !check->hash.hex[0] || check->checks)
+            continue;
+        size_t at = i;
+        while (at > 0 && !(is_timed(&results->items[at]) &&
+                           strcmp(results->items[at].impl, check->detail) == 0))
+            at--;
+        results->items[at].winner |= strcmp(results->items[at].impl, check->detail) == 0;
+    }
+}
+
 void migrate_report(struct report *report, struct names *text) {
     if (report->run.job)
         return;
     AUTO_FREE char *job = job_of(report->run.command);
-    bool is_gate = after_prefix(job, "gate");
+    bool in_gate = after_prefix(job, "gate");
     report->migrated = true;
     report->run.job = name_shared(text, job);
-    report->run.threshold = is_gate ? threshold_of(job) : 0;
+    report->run.threshold = in_gate ? threshold_of(job) : 0;
     for (size_t i = 0; i < report->results.count; i++)
-        migrate_result(&report->results.items[i], is_gate, text);
+        migrate_result(&report->results.items[i], in_gate, text);
+    if (after_prefix(job, "tune"))
+        mark_winners(&report->results);
 }
 
 struct report report_as_stored(const struct report *report) {
@@ -94,6 +110,7 @@ struct result result_as_stored(const struct report *report, const struct result 
         stored.kernel = NULL;
         stored.role = RESULT_OF_KERNEL;
         stored.side = SIDE_NONE;
+        stored.winner = false;
     }
     return stored;
 }

@@ -1,5 +1,5 @@
-/* Reports from before release 0.3 have no job, threshold, kernel, role or side. Those releases'
- * conventions for names and command lines are kept here, and nowhere else. */
+/* Reports from before release 0.3 have no job, threshold, kernel, role, side or winner. Those
+ * releases' conventions for names and command lines are kept here, and nowhere else. */
 #pragma once
 
 #include "report/names.h"

@@ -11,7 +11,7 @@ struct shard {
     int64_t index, count; /* from 1 */
 };
 
-/* What one command recorded on one machine. It borrows its text; only a commit or a label may be
+/* What one command recorded on one machine. It borrows its text; a commit or a label may be
  * NULL. */
 struct report {
     struct {
@@ -22,6 +22,7 @@ struct report {
     } machine;
     struct {
         const char *version, *compiler, *flags;
+        const char *id; /* a hash of the program, or NULL */
     } build;
     struct {
         const char *date, *seed, *command, *commit, *label;

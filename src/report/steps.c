@@ -1,3 +1,6 @@
+/* A result's time is divided by each yardstick that was timed in turns with it: the ceiling, the
+ * reference, and each other implementation. Whichever ratio is steadiest can show a step. It may be
+ * the yardstick that changed, though, so the blame is checked against those whose code did not. */
 #include "report/steps.h"
 
 #include <math.h>
@@ -5,123 +8,240 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "report/identity.h"
+#include "report/shift.h"
 
-/* A level is judged on up to WINDOW points, and needs at least LASTING. */
-enum { WINDOW = 6, LASTING = 3, NOISE_SAMPLES = 200 };
-static const double least_ratio = 1.05;
-static const double least_over_noise = 2.5; /* four standard deviations, were the noise normal */
+/* The runs that a level must hold for. */
+enum { LASTING = 3 };
+static const double least_lasting_ratio = 1.05, least_recent_ratio = 1.5;
 
-struct point {
+/* No ratio repeats more closely than this, whatever a few runs suggest. */
+static const double least_noise = 0.002;
+
+struct timed_run {
     const struct result *result;
     size_t revision;
-    double level; /* the log of the time */
+    const struct report *report;
 };
 
-struct series {
-    struct point *points;
+/* One implementation's times on one case and one track. */
+struct timeline {
+    struct timed_run *runs;
     size_t count;
 };
 
-static int by_value(const void *a, const void *b) {
-    return ORDER(*(const double *)a, *(const double *)b);
+/* Those of all the implementations. */
+struct case_timelines {
+    struct timeline *items;
+    size_t count;
+    struct names names;
+    bool has_plugin;
+};
+
+/* A timeline's levels against each yardstick. The case's implementations follow the first three. */
+enum { PLAIN_TIME, OVER_CEILING, OVER_REFERENCE, OWN_YARDSTICKS };
+
+struct yardsticks {
+    const struct timeline *judged;
+    const struct case_timelines *all;
+    struct levels *items;
+    size_t count;
+};
+
+/* All zero where there is no step. */
+struct evidence_of_step {
+    double shift;
+    double strength; /* the shift over the noise */
+};
+
+static double own_level(const struct result *result, size_t yardstick) {
+    double pace = yardstick == OVER_CEILING ? result->of_ceiling : result->speedup;
+    if (yardstick == PLAIN_TIME)
+        return log(result->ns.median);
+    return pace > 0 ? -log(pace) : NAN;
 }
 
-/* The upper quartile of the moves between neighbours, which a few steps leave alone. A short
- * series may look calm by chance, so it gets a margin. */
-static double noise_of(const struct series *series) {
-    double moves[NOISE_SAMPLES];
-    size_t count = MIN(series->count - 1, NOISE_SAMPLES);
-    for (size_t i = 0; i < count; i++) {
-        const struct point *at = &series->points[i * (series->count - 1) / count];
-        moves[i] = fabs(at[1].level - at->level);
+static void fill_levels_over(const struct timeline *own, const struct timeline *other,
+                             double *levels) {
+    const struct timed_run *beside = other->runs, *last = other->runs + other->count - 1;
+    for (size_t i = 0; i < own->count; i++) {
+        const struct timed_run *run = &own->runs[i];
+        while (beside < last && beside->revision < run->revision)
+            beside++;
+        bool paired = other != own && beside->report == run->report;
+        levels[i] = paired ? log(run->result->ns.median / beside->result->ns.median) : NAN;
     }
-    qsort(moves, count, sizeof *moves, by_value);
-    return moves[3 * count / 4] * (1 + 4 / (double)count);
 }
 
-static double level_of(const struct point *points, size_t count) {
-    double levels[WINDOW];
-    for (size_t i = 0; i < count; i++)
-        levels[i] = points[i].level;
-    qsort(levels, count, sizeof *levels, by_value);
-    return (levels[count / 2] + levels[(count - 1) / 2]) / 2;
+static struct yardsticks yardsticks_of(const struct timeline *timeline,
+                                       const struct case_timelines *all) {
+    struct yardsticks yardsticks = {timeline, all, .count = OWN_YARDSTICKS + all->count};
+    yardsticks.items = allocate(yardsticks.count, sizeof *yardsticks.items);
+    for (size_t k = 0; k < yardsticks.count; k++) {
+        struct levels *levels = &yardsticks.items[k];
+        *levels = (struct levels){allocate(timeline->count, sizeof(double)), timeline->count, 0};
+        if (k >= OWN_YARDSTICKS)
+            fill_levels_over(timeline, &all->items[k - OWN_YARDSTICKS], levels->items);
+        for (size_t i = 0; k < OWN_YARDSTICKS && i < timeline->count; i++)
+            levels->items[i] = own_level(timeline->runs[i].result, k);
+        levels->noise = fmax(noise_of_levels(levels), least_noise);
+    }
+    return yardsticks;
 }
 
-/* Whether the points lie on one side of `middle`. A full window may have one stray. */
-static bool keep_to_side(const struct point *points, size_t count, double middle, double side) {
-    size_t strays = 0;
-    for (size_t i = 0; i < count; i++)
-        strays += (points[i].level - middle) * side <= 0;
-    return strays <= (count == WINDOW);
+static void yardsticks_free(struct yardsticks *yardsticks) {
+    for (size_t k = 0; k < yardsticks->count; k++)
+        free(yardsticks->items[k].items);
+    free(yardsticks->items);
 }
 
-/* The change of level at `at`, from the `before` points to the `after`; 0 where there is none.
- * Fewer points need a larger change. */
-static double change_at(const struct point *at, size_t before, size_t after, double noise) {
-    double doubt = sqrt((WINDOW / (double)before + WINDOW / (double)after) / 2);
-    double least = fmax(log(least_ratio), least_over_noise * noise * doubt);
-    double jump = fabs(at->level - at[-1].level);
-    if (jump < least / 3)
-        return 0;
-    double old = level_of(at - before, before);
-    double change = level_of(at, after) - old;
-    double middle = old + change / 2;
-    bool crosses_here =
-        keep_to_side(at - 1, 1, middle, -change) && keep_to_side(at, 1, middle, change);
-    bool lasts = keep_to_side(at - before, before, middle, -change) &&
-                 keep_to_side(at, after, middle, change);
-    bool sudden = jump >= fabs(change) / 3;
-    return fabs(change) >= least && sudden && crosses_here && lasts ? change : 0;
+/* Whether an implementation is known to be the same code on both sides of a step. Older reports do
+ * not identify kbench's build; a history of a plug-in is then taken to come from one build. */
+static bool is_unchanged(const struct yardsticks *yardsticks, const struct timeline *timeline,
+                         struct window window) {
+    const struct timed_run *after = &yardsticks->judged->runs[window.at];
+    const char *old_id = after[-1].report->build.id, *new_id = after->report->build.id;
+    return is_built_in(timeline->runs->result) &&
+           (old_id && new_id ? strcmp(old_id, new_id) == 0 : yardsticks->all->has_plugin);
 }
 
-static void add_steps(struct steps *steps, const struct series *series) {
-    if (series->count < 2 * LASTING)
-        return;
-    double noise = noise_of(series);
-    size_t start = 0;
-    for (size_t i = LASTING; i + LASTING <= series->count; i++) {
-        const struct point *at = &series->points[i];
-        double change =
-            change_at(at, MIN(i - start, WINDOW), MIN(series->count - i, WINDOW), noise);
-        if (change == 0)
+/* At least half the yardsticks that did not change must show half the shift. If the ratio to any of
+ * them stayed flat, the machine changed instead: its other tenants can slow one kind of code for
+ * minutes. */
+static bool is_to_blame(const struct yardsticks *yardsticks, struct window window, double shift) {
+    if (is_unchanged(yardsticks, yardsticks->judged, window))
+        return false;
+    int votes = 0;
+    for (size_t k = 0; k < yardsticks->count; k++) {
+        const struct levels *levels = &yardsticks->items[k];
+        bool trusted =
+            k < OWN_YARDSTICKS ||
+            is_unchanged(yardsticks, &yardsticks->all->items[k - OWN_YARDSTICKS], window);
+        if (!trusted || !levels_fill_window(levels, window))
             continue;
-        APPEND(steps->items, steps->count, (struct step){at->result, at->revision, exp(change)});
-        start = i;
-        i += LASTING - 1;
+        if (k != PLAIN_TIME && is_flat_in(levels, window, fabs(shift) / 2))
+            return false;
+        votes += shift_in(levels, window) / shift >= 0.5 ? 1 : -1;
     }
+    return votes >= 0;
 }
 
-static void add_point(struct series *series, const struct result *result, size_t revision) {
-    struct point point = {result, revision, log(result->ns.median)};
-    if (series->count && series->points[series->count - 1].revision == revision)
-        series->points[series->count - 1] = point;
+/* The plain time can show a step only where nothing was timed beside the result. */
+static struct evidence_of_step step_in(const struct yardsticks *yardsticks, struct window window,
+                                       double least_ratio) {
+    struct evidence_of_step best = {0};
+    bool paired = false;
+    for (size_t k = yardsticks->count; k-- > 0 && !(k == PLAIN_TIME && paired);) {
+        const struct levels *levels = &yardsticks->items[k];
+        paired = paired || levels_fill_window(levels, window);
+        double shift = clear_shift_in(levels, window, log(least_ratio));
+        double strength = fabs(shift) / levels->noise;
+        if (strength > best.strength && is_to_blame(yardsticks, window, shift))
+            best = (struct evidence_of_step){shift, strength};
+    }
+    return best;
+}
+
+/* The level before it began at `start`. */
+static struct window window_at(const struct timeline *timeline, size_t start, size_t at) {
+    return (struct window){at, MIN(at - start, MOST_BEFORE), MIN(timeline->count - at, MOST_AFTER)};
+}
+
+static void add_step(struct steps *steps, const struct timeline *timeline, size_t at,
+                     double shift) {
+    const struct timed_run *run = &timeline->runs[at];
+    APPEND(steps->items, steps->count,
+           (struct step){run->result, run->revision, run[-1].revision, exp(shift),
+                         .recent = at + LASTING > timeline->count});
+}
+
+/* A noisy yardstick may put a step a run or two early, so the strongest evidence nearby places it.
+ * Gives the run at which the last level began. */
+static size_t add_lasting_steps(struct steps *steps, const struct timeline *timeline,
+                                const struct yardsticks *yardsticks) {
+    size_t start = 0, best_at = 0;
+    struct evidence_of_step best = {0};
+    for (size_t at = LASTING; at + LASTING <= timeline->count; at++) {
+        struct evidence_of_step here =
+            step_in(yardsticks, window_at(timeline, start, at), least_lasting_ratio);
+        if (here.strength > best.strength) {
+            best = here;
+            best_at = at;
+        }
+        if (best.strength > 0 && (at + 1 == best_at + LASTING || at + LASTING == timeline->count)) {
+            add_step(steps, timeline, best_at, best.shift);
+            start = best_at;
+            best = (struct evidence_of_step){0};
+        }
+    }
+    return start;
+}
+
+static void add_steps(struct steps *steps, const struct timeline *timeline,
+                      const struct case_timelines *all) {
+    struct yardsticks yardsticks = yardsticks_of(timeline, all);
+    size_t start = add_lasting_steps(steps, timeline, &yardsticks);
+    size_t first_recent = MAX(start + LASTING, timeline->count) + 1 - LASTING;
+    for (size_t at = first_recent; at < timeline->count; at++) {
+        struct window window = window_at(timeline, start, at);
+        window.before = MIN(window.before, LASTING);
+        double shift = step_in(&yardsticks, window, least_recent_ratio).shift;
+        if (shift > 0) {
+            add_step(steps, timeline, at, shift);
+            break;
+        }
+    }
+    yardsticks_free(&yardsticks);
+}
+
+/* A later time in one revision replaces an earlier one. */
+static void add_run(struct case_timelines *all, struct timed_run run) {
+    all->has_plugin |= !is_built_in(run.result);
+    size_t number = name_number(&all->names, run.result->name);
+    if (number >= all->count)
+        APPEND(all->items, all->count, (struct timeline){0});
+    struct timeline *timeline = &all->items[number];
+    if (timeline->count && timeline->runs[timeline->count - 1].revision == run.revision)
+        timeline->runs[timeline->count - 1] = run;
     else
-        APPEND(series->points, series->count, point);
+        APPEND(timeline->runs, timeline->count, run);
+}
+
+struct all_timelines {
+    struct case_timelines *cases;
+    size_t count;
+    struct names keys;
+};
+
+static void add_report(struct all_timelines *all, const struct report *report, size_t revision,
+                       size_t track) {
+    EACH_RESULT (result, report) {
+        if (!is_timed(result) || is_gate_base(result) || report->machine.emulated)
+            continue;
+        AUTO_FREE char *key = format_text("%zu %s", track, result->case_name);
+        size_t number = name_number(&all->keys, key);
+        if (number >= all->count)
+            APPEND(all->cases, all->count, (struct case_timelines){0});
+        add_run(&all->cases[number], (struct timed_run){result, revision, report});
+    }
 }
 
 struct steps find_steps(const struct history *history) {
-    struct names keys = {0};
-    AUTO_FREE struct series *all = NULL;
-    size_t count = 0;
-    for (size_t r = 0; r < history->count; r++) {
-        const struct revision *revision = &history->revisions[r];
-        for (size_t i = 0; i < revision->count && !revision_facts(revision)->machine.emulated;
-             i++) {
-            const struct result *result = revision->results[i];
-            if (!is_timed(result) || is_gate_base(result))
-                continue;
-            AUTO_FREE char *key = format_text("%zu %s", revision->machine, result->name);
-            size_t number = name_number(&keys, key);
-            if (number >= count)
-                APPEND(all, count, (struct series){0});
-            add_point(&all[number], result, r);
-        }
-    }
+    struct all_timelines all = {0};
+    for (size_t r = 0; r < history->count; r++)
+        for (size_t i = 0; i < history->revisions[r].report_count; i++)
+            add_report(&all, history->revisions[r].reports[i], r, history->revisions[r].track);
     struct steps steps = {0};
-    for (size_t i = 0; i < count; i++) {
-        add_steps(&steps, &all[i]);
-        free(all[i].points);
+    for (size_t c = 0; c < all.count; c++) {
+        struct case_timelines *of_case = &all.cases[c];
+        for (size_t i = 0; i < of_case->count; i++)
+            add_steps(&steps, &of_case->items[i], of_case);
+        for (size_t i = 0; i < of_case->count; i++)
+            free(of_case->items[i].runs);
+        free(of_case->items);
+        names_free(&of_case->names);
     }
-    names_free(&keys);
+    free(all.cases);
+    names_free(&all.keys);
     return steps;
 }

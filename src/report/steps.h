@@ -1,5 +1,5 @@
-/* Finds where stored times moved to a new level and stayed. Times from separate runs are noisy,
- * so a step has to stand clear of its own series' noise. */
+/* Finds the run from which a result was slower or faster. Times from separate runs move with the
+ * machine, so a result is judged by its ratio to what was timed beside it. */
 #pragma once
 
 #include "report/history.h"
@@ -7,7 +7,9 @@
 struct step {
     const struct result *result; /* the first at the new level */
     size_t revision;
-    double ratio; /* the new level over the old */
+    size_t last_before; /* the previous revision that timed it */
+    double ratio;       /* the new level over the old */
+    bool recent;        /* a large slowdown in the last run or two, too new to have lasted */
 };
 
 struct steps {
@@ -15,5 +17,5 @@ struct steps {
     size_t count;
 };
 
-/* Of each result name on each machine that is not emulated. */
+/* Of each result name on each track that is not emulated. */
 struct steps find_steps(const struct history *history);

@@ -8,15 +8,15 @@
 #include "report/escape.h"
 #include "report/formats.h"
 
-struct row {
+struct tracker_row {
     char *name;
     const struct result *result;
     const struct revision *revision;
 };
 
-struct rows {
+struct tracker_rows {
     struct names names;
-    struct row *items;
+    struct tracker_row *items;
     size_t count;
 };
 
@@ -29,8 +29,8 @@ static char *row_name(const struct history *history, const struct revision *revi
 }
 
 /* With `newest_only`, each name has one row. */
-static struct rows timed_rows(const struct history *history, bool newest_only) {
-    struct rows rows = {0};
+static struct tracker_rows timed_rows(const struct history *history, bool newest_only) {
+    struct tracker_rows rows = {0};
     for (size_t r = 0; r < history->count; r++) {
         const struct revision *revision = &history->revisions[r];
         for (size_t i = 0; i < revision->count; i++) {
@@ -38,7 +38,7 @@ static struct rows timed_rows(const struct history *history, bool newest_only) {
                 continue;
             AUTO_FREE char *name = row_name(history, revision, revision->results[i]);
             size_t number = name_number(&rows.names, name);
-            struct row row = {rows.names.items[number], revision->results[i], revision};
+            struct tracker_row row = {rows.names.items[number], revision->results[i], revision};
             if (newest_only && number < rows.count)
                 rows.items[number] = row;
             else
@@ -48,7 +48,7 @@ static struct rows timed_rows(const struct history *history, bool newest_only) {
     return rows;
 }
 
-static void rows_free(struct rows *rows) {
+static void rows_free(struct tracker_rows *rows) {
     names_free(&rows->names);
     free(rows->items);
 }
@@ -83,7 +83,7 @@ static void print_gbench_context(FILE *out, const struct report *report) {
 
 /* Several reports give several rows of a name, which compare.py takes for repetitions. */
 void print_gbench_report(FILE *out, const struct history *history) {
-    struct rows rows = timed_rows(history, false);
+    struct tracker_rows rows = timed_rows(history, false);
     print_gbench_context(out, revision_facts(&history->revisions[history->count - 1]));
     fputs(" \"benchmarks\": [", out);
     for (size_t i = 0; i < rows.count; i++) {
@@ -102,7 +102,7 @@ void print_gbench_report(FILE *out, const struct history *history) {
 }
 
 void print_bencher_report(FILE *out, const struct history *history) {
-    struct rows rows = timed_rows(history, true);
+    struct tracker_rows rows = timed_rows(history, true);
     fputc('{', out);
     for (size_t i = 0; i < rows.count; i++) {
         struct interval ns = rows.items[i].result->ns;
@@ -119,7 +119,7 @@ void print_bencher_report(FILE *out, const struct history *history) {
 }
 
 /* What the action shows in a tooltip. */
-static char *gha_extra(const struct history *history, const struct row *row) {
+static char *gha_extra(const struct history *history, const struct tracker_row *row) {
     AUTO_FREE char *title = revision_title(row->revision);
     char *extra = format_text("%s\n%s", title, history->machines.items[row->revision->machine]);
     if (row->result->bytes_per_second > 0)
@@ -130,7 +130,7 @@ static char *gha_extra(const struct history *history, const struct row *row) {
 }
 
 void print_gha_report(FILE *out, const struct history *history) {
-    struct rows rows = timed_rows(history, true);
+    struct tracker_rows rows = timed_rows(history, true);
     fputc('[', out);
     for (size_t i = 0; i < rows.count; i++) {
         struct interval ns = rows.items[i].result->ns;

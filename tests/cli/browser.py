@@ -107,6 +107,16 @@ class Browser:
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, **button)
         self.await_paint()
 
+    def press_enter(self, selector):
+        self.element(selector, "e.focus()")
+        key = {"key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 13}
+        self.call("Input.dispatchKeyEvent", type="keyDown", text="\r", **key)
+        self.call("Input.dispatchKeyEvent", type="keyUp", **key)
+        self.await_paint()
+
+    def back(self):
+        self.evaluate("new Promise(done => (addEventListener('popstate', done), history.back()))")
+
     def await_paint(self):
         self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 1)))")
 

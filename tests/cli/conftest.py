@@ -6,6 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from browser import Browser
+from sample_reports import save
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -50,3 +52,26 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    browser = Browser(tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def show(kbench, browser):
+    """Opens the reports' dashboard, which must then have no error and fetch nothing."""
+
+    def show(*reports, **view):
+        kbench("report", *save(reports), "--output", "index.html")
+        browser.open("index.html", **view)
+        return browser
+
+    yield show
+    assert not browser.errors()
+    requests = [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")]
+    page = Path("index.html").resolve().as_uri()
+    assert {url for url in requests if not url.startswith("data:")} == {page}

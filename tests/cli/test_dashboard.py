@@ -1,34 +1,8 @@
 """The HTML dashboard, in headless Chromium."""
 
-from pathlib import Path
-
 import pytest
 import sample_reports as samples
-from browser import Browser
-from sample_reports import failure, report, result, save
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    browser = Browser(tmp_path_factory.mktemp("profile"))
-    yield browser
-    browser.close()
-
-
-@pytest.fixture
-def show(kbench, browser):
-    """Opens the reports' dashboard, which must then have no error and fetch nothing."""
-
-    def show(*reports, **view):
-        kbench("report", *save(reports), "--output", "index.html")
-        browser.open("index.html", **view)
-        return browser
-
-    yield show
-    assert not browser.errors()
-    requests = [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")]
-    page = Path("index.html").resolve().as_uri()
-    assert {url for url in requests if not url.startswith("data:")} == {page}
+from sample_reports import failure, report, result
 
 
 def chart(page, section, script):
@@ -125,7 +99,7 @@ def test_filters_are_kept_in_the_address(show):
     assert page.text("#matching") == "2 of 18 results"
     page.element("#clear", "e.click()")
     assert page.text("#matching") == "18 results"
-    page.evaluate("new Promise(done => (addEventListener('popstate', done), history.back()))")
+    page.back()
     assert page.element("#search", "e.value") == "AVX2 n:1000"
 
 
@@ -205,3 +179,136 @@ def test_it_fits_a_phone_and_follows_the_dark_scheme(show):
     assert page.element("body", "getComputedStyle(e).backgroundColor") == "rgb(14, 17, 22)"
     page.enter("#choose-run", "x" * 90)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def words(page, selector):
+    return " ".join(page.text(selector).split())
+
+
+def test_a_gate_states_its_outcome_and_threshold(show):
+    made = report(
+        samples.duel("abs/f32/n:9", "unchanged", 1.49), command="kbench gate --threshold 80"
+    )
+    page = show(made)
+    assert page.text("#changes .headline") == "✓ Gate passed at 80%"
+    assert "+49.0%" in page.text("#changes li")
+    assert "Gate passed at 80%" in page.text("#gate h2")
+    assert show(samples.gate_report()).text("#changes .headline") == "✕ Gate failed at 5%"
+    page = show(samples.untimed_gate_report())
+    assert page.text("#changes .headline") == "? Gate undecided at 80%"
+    page.enter("#choose-figure", "passed")
+    assert words(page, "#heatmap tbody") == "abs ✓ 1 clip ?"
+
+
+@pytest.mark.parametrize("ratio", [1.494501, 1.494499, 1.49450000001])
+def test_a_change_is_rounded_once(show, ratio):
+    page = show(report(samples.duel("abs/f32/n:9", "slower", ratio), command="kbench gate"))
+    assert page.text("#gate tbody b") == f"{100 * (ratio - 1):+.1f}%"
+
+
+def test_a_case_is_found_by_the_name_that_the_page_shows(show):
+    page = show(report([result("repeat/f16/n:1000/count:0..7", ns=99), result(ns=9)]))
+    page.enter("#search", page.text("#headroom li code"), "input")
+    assert page.text("#matching") == "1 of 2 results"
+
+
+def test_the_ceiling_card_gives_a_time_and_an_implementation(show):
+    assert show(samples.timing_report()).text("#headroom li small") == "avx2, 125 ns, worst of 3"
+
+
+def test_cards_put_a_plug_in_first_and_say_what_they_leave_out(show):
+    paces = {"scalar": 900, "portable": 800, "sse4": 700, "avx2": 600, "avx512": 500, "mine": 650}
+    cases = [f"op{i}/f32/n:1000" for i in range(7)]
+    results = [result(case, impl, ns) for case in cases for impl, ns in paces.items()]
+    page = show(report(results))
+    assert words(page, "#health li") == "mine ✓ 7"
+    assert page.text("#health .more") == "Show more (1 left)"
+    assert page.text("#headroom li small") == "mine, 650 ns"
+    assert page.text("#headroom .more") == "Show more (9 left)"
+
+
+@pytest.mark.parametrize("release", ["0.2", "0.3"])
+def test_a_tune_report_names_its_winner(show, kbench, release):
+    results = [
+        result(impl=name, ns=ns)
+        for name, ns in (("avx2-x8", 99), ("avx2-x1", 100), ("sse4-x1", 200))
+    ]
+    facts = {"command": "kbench tune"}
+    if release == "0.2":
+        results.append(result(impl="tuned", detail="avx2-x1"))
+    else:
+        results[1]["winner"], facts["job"] = True, "tune"
+    page = show(report(results, **facts))
+    assert (
+        words(page, "#tuning tbody")
+        == "sqrt/f32/n:1000 avx2-x1 100 ns 3 2.0\N{MULTIPLICATION SIGN}"
+    )
+    assert "avx2-x1 (winner)" in kbench("report", "report-0.json").stdout
+
+
+def test_machines_stand_side_by_side_and_charts_name_theirs(show):
+    page = show(report([result(impl="neon", ns=150)], samples.ARM), report([result(ns=100)], day=1))
+    assert "Test CPU, x86_64" in page.text("#machines th:nth-child(2)")
+    assert "Other CPU, aarch64" in page.text("#machines th:nth-child(3)")
+    assert (
+        words(page, "#machines tbody") == "sqrt/f32/n:1000 100 ns avx2, fastest 150 ns neon, +50.0%"
+    )
+    for section in ("throughput", "heatmap"):
+        assert "Test CPU, x86_64" in page.text(f"#{section} h3")
+
+
+def test_a_step_leads_to_its_chart_when_the_newest_run_timed_nothing(show):
+    verification = report([result()], day=99, commit="c99", command="kbench verify")
+    page = show(*samples.history(16, 20, stepped), verification)
+    page.element("#changes li a", "e.click()")
+    assert page.text("#history h3") == "op0/f32/avx2/n:100000/stride:2 on Test CPU, x86_64"
+
+
+def test_a_link_lifts_the_filters_that_hide_its_failure(show):
+    page = show(samples.verify_report(), fragment="dtype=f32&q=nothing&op=abs")
+    page.element("#health li a", "e.click()")
+    assert failure()["detail"] in page.text("#failures")
+    assert page.evaluate("location.hash") == "#op=abs&pick=abs/f16/avx2/n:17"
+
+
+def test_enter_keeps_the_focus(show):
+    page = show(samples.timing_report())
+    page.press_enter("#results th:nth-child(3) a")
+    assert page.evaluate("document.activeElement.textContent") == "Time ↑"
+    page.press_enter("#results .more")
+    assert page.evaluate("document.activeElement.rowIndex") == 16
+    page.press_enter("#headroom li a")
+    assert page.evaluate("document.activeElement.id") == "throughput"
+    page.enter("#choose-ops", "abs")
+    page.press_enter("#clear")
+    assert page.evaluate("document.activeElement.id") == "filters"
+
+
+def test_a_hidden_line_is_kept_in_the_address(show):
+    page = show(samples.timing_report(), height=1600)
+    box, frame = "chart.legend.legendHitBoxes[1]", "e.getBoundingClientRect()"
+    spot = f"[{frame}.x + {box}.left + 9, {frame}.y + {box}.top + 5]"
+    page.mouse(*chart(page, "throughput", spot), click=True)
+    page.await_paint()
+    assert page.evaluate("location.hash") == "#hide=sse4"
+    page.open("index.html", "hide=sse4")
+    assert chart(page, "throughput", "[0, 1].map(i => chart.isDatasetVisible(i))") == [True, False]
+
+
+def test_back_undoes_a_whole_search_and_nothing_else(show):
+    page = show(samples.timing_report())
+    page.enter("#choose-ops", "abs")
+    for text in ("a", "av", "avx"):
+        page.enter("#search", text, "input")
+    page.back()
+    assert page.evaluate("location.hash") == "#op=abs"
+    assert page.element("#search", "e.value") == ""
+
+
+def test_an_unknown_run_is_said_to_be_so(show):
+    page = show(*samples.history(3, 1, stepped), fragment="run=gone")
+    assert (
+        page.text("#unknown") == "These reports have no run “gone”. This is c2 on Test CPU, x86_64."
+    )
+    page.enter("#choose-run", "c1")
+    assert page.element("#unknown", "e.hidden")

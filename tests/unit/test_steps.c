@@ -5,22 +5,46 @@
 #include "core/memory.h"
 #include "unit.h"
 
-/* Each time is one run of one result. */
-static struct steps steps_of(const double *times, size_t count) {
-    AUTO_FREE struct result *results = allocate(count, sizeof *results);
+/* How long the result and the things beside it took in one run; 0 for what was not timed. */
+struct run_times {
+    double own, other, reference, ceiling;
+};
+
+static struct result timed(char *impl, double ns, struct run_times times) {
+    return (struct result){.name = impl,
+                           .case_name = "a",
+                           .impl = impl,
+                           .ns.median = ns,
+                           .speedup = ns ? times.reference / ns : 0,
+                           .of_ceiling = ns ? times.ceiling / ns : 0};
+}
+
+/* Every step must be the result's own. */
+static struct steps steps_of_runs(const struct run_times *runs, size_t count) {
+    AUTO_FREE struct result *results = allocate(2 * count, sizeof *results);
     AUTO_FREE struct report *reports = allocate(count, sizeof *reports);
     for (size_t i = 0; i < count; i++) {
-        results[i] = (struct result){.name = "a", .impl = "avx2", .ns.median = times[i]};
+        results[2 * i] = timed("own", runs[i].own, runs[i]);
+        results[2 * i + 1] = timed("other", runs[i].other, runs[i]);
         reports[i] = (struct report){.machine = {.cpu = "", .os = ""},
-                                     .run = {.date = "", .command = "kbench run"},
-                                     .results = {&results[i], 1}};
+                                     .run = {.date = "", .job = "run"},
+                                     .results = {&results[2 * i], 2}};
     }
     struct archive archive = {.reports = reports, .count = count};
     struct history history = history_of(&archive);
     assert_int_equal(history.count, count);
     struct steps steps = find_steps(&history);
+    for (size_t i = 0; i < steps.count; i++)
+        assert_string_equal(steps.items[i].result->impl, "own");
     history_free(&history);
     return steps;
+}
+
+static struct steps steps_of(const double *times, size_t count) {
+    AUTO_FREE struct run_times *runs = allocate(count, sizeof *runs);
+    for (size_t i = 0; i < count; i++)
+        runs[i].own = times[i];
+    return steps_of_runs(runs, count);
 }
 #define STEPS_OF(...) steps_of((double[]){__VA_ARGS__}, COUNT_OF(((double[]){__VA_ARGS__})))
 
@@ -35,10 +59,56 @@ TEST(a_step_is_placed_and_measured) {
 }
 
 TEST(what_is_brief_small_or_gradual_is_no_step) {
+    assert_null(STEPS_OF(78, 100, 100, 100, 100, 100, 100, 100, 100, 78, 78, 78).items);
     assert_null(STEPS_OF(100, 100, 100, 100, 200, 200, 100, 100, 100, 100, 100).items);
-    assert_null(STEPS_OF(100, 100, 100, 100, 100, 100, 200, 200).items);
+    assert_null(STEPS_OF(100, 100, 100, 100, 100, 100, 130, 130).items);
     assert_null(STEPS_OF(100, 100, 100, 100, 104, 104, 104, 104).items);
     assert_null(STEPS_OF(100, 103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133).items);
+}
+
+static void assert_one_step(struct steps steps, size_t last_before, size_t revision, bool recent) {
+    assert_int_equal(steps.count, 1);
+    assert_int_equal(steps.items->last_before, last_before);
+    assert_int_equal(steps.items->revision, revision);
+    assert_int_equal(steps.items->recent, recent);
+    free(steps.items);
+}
+
+TEST(a_large_slowdown_need_not_have_lasted) {
+    assert_one_step(STEPS_OF(100, 101, 100, 99, 100, 100, 200, 200), 5, 6, true);
+    assert_one_step(STEPS_OF(100, 101, 100, 99, 100, 100, 100, 200), 6, 7, true);
+    assert_one_step(STEPS_OF(100, 200), 0, 1, true);
+}
+
+TEST(a_step_follows_the_last_run_that_timed_it) {
+    assert_one_step(STEPS_OF(100, 101, 100, 0, 0, 120, 121, 120), 2, 5, false);
+}
+
+enum { COMMITS = 12 };
+
+TEST(a_steady_ratio_shows_what_noisy_times_hide) {
+    const double times[COMMITS] = {1217, 1205, 1197, 1207, 1192, 1423,
+                                   1699, 1479, 1447, 1455, 1642, 1436};
+    struct run_times runs[COMMITS];
+    for (int i = 0; i < COMMITS; i++)
+        runs[i] = (struct run_times){.own = times[i], .other = times[i] / (i < 6 ? 4 : 4.8)};
+    assert_one_step(steps_of_runs(runs, COMMITS), 5, 6, false);
+}
+
+static struct steps steps_between(struct run_times before, struct run_times after) {
+    struct run_times runs[COMMITS];
+    for (int i = 0; i < COMMITS; i++)
+        runs[i] = i < 6 ? before : after;
+    return steps_of_runs(runs, COMMITS);
+}
+
+TEST(only_what_changed_is_blamed) {
+    const struct run_times usual = {10, 10, 100, 5};
+    assert_one_step(steps_between(usual, (struct run_times){12, 10, 100, 5}), 5, 6, false);
+    assert_null(steps_between(usual, (struct run_times){13, 13, 130, 6.5}).items); /* the machine */
+    assert_null(steps_between(usual, (struct run_times){13, 13, 130, 5}).items);   /* its cores */
+    assert_null(steps_between(usual, (struct run_times){13, 13, 100, 6.5}).items); /* its memory */
+    assert_null(steps_between(usual, (struct run_times){10, 10, 100, 4}).items);   /* the ceiling */
 }
 
 static double normal(unsigned short *seed) {
@@ -70,6 +140,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_is_placed_and_measured),
         cmocka_unit_test(what_is_brief_small_or_gradual_is_no_step),
+        cmocka_unit_test(a_large_slowdown_need_not_have_lasted),
+        cmocka_unit_test(a_step_follows_the_last_run_that_timed_it),
+        cmocka_unit_test(a_steady_ratio_shows_what_noisy_times_hide),
+        cmocka_unit_test(only_what_changed_is_blamed),
         cmocka_unit_test(noise_makes_few_steps_and_hides_few),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -80,12 +80,12 @@ function drawCaption({ ctx, chartArea, width }, x, text, ink) {
   ctx.restore();
 }
 
-const unborn = [];
+const pendingCharts = [];
 
 // The chart is made by drawCharts(), once its frame is in the page and has a size.
 function chartFrame(kind, description, { data: chartData, options, marks }) {
   const canvas = h("canvas", { role: "img", "aria-label": description });
-  unborn.push(
+  pendingCharts.push(
     () =>
       new Chart(canvas, {
         type: "line",
@@ -106,5 +106,5 @@ function drawCharts() {
   for (const chart of Object.values(Chart.instances)) chart.destroy();
   Chart.defaults.color = colour("muted");
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-  for (const make of unborn.splice(0)) make();
+  for (const make of pendingCharts.splice(0)) make();
 }

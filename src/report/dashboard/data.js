@@ -6,38 +6,56 @@ const STATUSES = ["ok", "failed", "skipped", "refused"];
 const SIDES = ["", "base", "head"];
 const VERDICTS = ["", "faster", "slower", "unchanged", "could not tell"];
 
-const allSeries = data.series.map(([name, caseName, op, dtype, impl, kernel, n, audit], number) => {
+const allSeries = data.series.map((fields, number) => {
+  const [name, caseName, op, dtype, impl, kernel, n, audit, builtIn] = fields;
   const family = caseName.replace(/\/n:\d+/, "");
-  return { number, name, caseName, op, dtype, impl, kernel, n, audit, family };
+  return { number, name, caseName, op, dtype, impl, kernel, n, audit, builtIn, family };
 });
 
 const machines = data.machines.map((name) => ({ name, revisions: [], titles: new Map() }));
 
-const revisions = data.revisions.map(
-  ({ machine: number, title, outcome, reports: stored, rows }, order) => {
-    const reports = stored.map(({ facts, ...rest }) => ({ ...facts, ...rest }));
-    const machine = machines[number];
-    const repeats = (machine.titles.get(title) ?? 0) + 1;
-    machine.titles.set(title, repeats);
-    const revision = {
-      order,
-      machine,
-      outcome,
-      reports,
-      rows,
-      title: repeats > 1 ? `${title} #${repeats}` : title,
-      facts: reports[0],
-      previous: machine.revisions.at(-1),
-      failures: rows.filter((row) => STATUSES[row[1]] === "failed").length,
-    };
-    machine.revisions.push(revision);
-    return revision;
-  },
-);
+// A machine and a way to build, such as gcc. Only times on one track make a history.
+const tracks = [];
 
-const allSteps = data.steps.map(([series, revision, ratio]) => {
-  return { ...allSeries[series], revision: revisions[revision], ratio };
+function trackOf({ track, trackLabel: label, machine: number }) {
+  const machine = machines[number];
+  const name = label ? `${machine.name}, ${label}` : machine.name;
+  tracks[track] ??= { machine, label, name, revisions: [] };
+  return tracks[track];
+}
+
+const revisions = data.revisions.map((stored, order) => {
+  const { title, outcome, rows } = stored;
+  const reports = stored.reports.map(({ facts, ...rest }) => ({ ...facts, ...rest }));
+  const track = trackOf(stored);
+  const { machine } = track;
+  const repeats = (machine.titles.get(title) ?? 0) + 1;
+  machine.titles.set(title, repeats);
+  const revision = {
+    order,
+    machine,
+    track,
+    outcome,
+    reports,
+    rows,
+    title: repeats > 1 ? `${title} #${repeats}` : title,
+    facts: reports[0],
+    commit: reports[0].run.commit,
+    previous: track.revisions.at(-1),
+  };
+  machine.revisions.push(revision);
+  track.revisions.push(revision);
+  return revision;
 });
+
+const allSteps = data.steps.map(([series, revision, ratio, before, recent]) => {
+  const [first, last] = [revisions[revision], revisions[before]];
+  return { ...allSeries[series], revision: first, before: last, ratio, recent };
+});
+
+const rowIsTimed = (row) => row[2] > 0;
+const hasTimes = (revision) => revision.rows.some(rowIsTimed);
+const hasFailed = (revision) => revision.outcome === "failed";
 
 function resultOf(row, revision) {
   let column = 1;
@@ -66,6 +84,7 @@ function resultOf(row, revision) {
     hashChanged: next(),
     branches: { reached: next(), found: next() },
     note: text(),
+    winner: next(),
   };
 }
 
@@ -82,9 +101,11 @@ function resultIn(revision, series) {
 }
 
 const isTimed = (result) => result.ns.median > 0;
+const isPlottable = (result) => result.gbps > 0 && result.n > 0;
 const isBase = (result) => result.side === "base";
 const isRegression = (result) => result.status === "failed" && result.verdict === "slower";
 const isWrong = (result) => result.status === "failed" && !isRegression(result);
+const isOpen = (result) => result.status === "refused" || result.verdict === "could not tell";
 const isEmulated = (revision) => revision.facts.machine.emulated;
 
 // A later time for a name replaces an earlier one.
@@ -99,7 +120,7 @@ function fastestOfEachCase(results) {
   );
   // A gate's time has no ceiling beside it, so it stands only where there is no other.
   const time = (result) => (result.verdict ? Infinity : result.ns.median);
-  return [...cases.values()].map((rivals) => least(rivals, time));
+  return [...cases.values()].map((own) => least(own, time));
 }
 
 function reasonOf(result) {
@@ -116,11 +137,8 @@ function byFailingKernel(results) {
 
 const kernelName = (own) => (own.length > 1 ? `${own[0].kernel}/${own[0].impl}` : own[0].name);
 
-// How things stand now: each machine's newest revision, and any others of the same commit.
-const presentRevisions = machines.flatMap(({ revisions: own }) => {
-  const newest = own.at(-1);
-  const commit = newest.facts.run.commit;
-  const sameCommit = own.filter((revision) => commit && revision.facts.run.commit === commit);
-  const byLabel = new Map([...sameCommit, newest].map((r) => [r.facts.run.label, r]));
-  return [...byLabel.values()];
-});
+const gatesOf = ({ reports }) => reports.filter(({ run }) => run.threshold);
+const untimedKernels = ({ reports }) => reports.flatMap(({ untimed }) => untimed);
+
+// The user's own implementations come first, so that no short list leaves them out.
+const pluginsFirst = (items) => sortedBy(items, ({ builtIn, audit }) => builtIn || audit);

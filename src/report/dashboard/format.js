@@ -18,6 +18,8 @@ const duration = (ns) => scaled(ns, 1000, [" ns", " µs", " ms", " s"], figure);
 const bytes = (count) => scaled(count, 1024, [" B", " KiB", " MiB", " GiB"], brief);
 const elements = (count) => scaled(count, 1000, ["", "k", "M", "G"], brief);
 
+const threshold = (share) => `${Number((100 * share).toPrecision(6))}%`;
+
 function change(ratio) {
   if (!Number.isFinite(ratio)) return "∞";
   return `${ratio < 1 ? "−" : "+"}${Math.abs(100 * (ratio - 1)).toFixed(1)}%`;

@@ -32,16 +32,18 @@ const METRICS = [
 
 const cellKey = ({ op, dtype }) => `${op}\n${dtype}`;
 
+const leavesOpen = (r) => isOpen(r) || untimedKernels(r.revision).includes(r.kernel);
+
 // For each op and dtype: the figure, and the timed result that a click leads to.
 function cellFigures(metric, results, fastest) {
   const cells =
     metric.key === "passed"
       ? [
           ...groupBy(
-            results.filter((r) => r.status === "ok" && !isBase(r)),
+            results.filter((r) => hasPassed(r) || leavesOpen(r)),
             cellKey,
           ),
-        ].map(([key, own]) => [key, { value: own.length }])
+        ].map(([key, own]) => [key, { value: own.length, open: own.some(leavesOpen) }])
       : [
           ...groupBy(
             fastest.filter((r) => r[metric.key]),
@@ -67,6 +69,12 @@ function heatCell({ op, dtype }, cell, failures, metric, top) {
     );
   }
   if (!cell) return h("td.empty");
+  if (cell.open)
+    return h(
+      "td.open",
+      { title: `${op}/${dtype}: could not tell` },
+      link("?", { op, dtype }, "results"),
+    );
   const shade = Math.min(7, Math.floor(8 * metric.shade(cell.value, top)));
   const text = metric.text(cell.value);
   const target = cell.worst
@@ -156,6 +164,7 @@ function renderHeatmap(view) {
       ),
       timed && choice("Size", [["", "All sizes"], ...sizes], size, (n) => go({ size: n })),
     ),
+    h("h3", `On ${view.revision.track.name}`),
     heatTable(view, metric, cellFigures(metric, results, fastest), failures),
     timed && note(scale, TIMED_NOTE),
   );

@@ -1,28 +1,25 @@
-// The picked result's time over the revisions, with a chart for each machine.
+// The picked result's time over the revisions, with a chart for each track.
 "use strict";
 
 // Another architecture has other variants, so there the case's fastest stands in.
-function seriesOn(machine, picked) {
+function seriesOn(track, picked) {
+  if (track === picked.revision.track) return picked;
   const ofCase = new Set(
     allSeries.filter((s) => s.caseName === picked.caseName).map((s) => s.number),
   );
-  const revision =
-    machine === picked.revision.machine
-      ? picked.revision
-      : machine.revisions.findLast(({ rows }) => rows.some((row) => ofCase.has(row[0]) && row[2]));
-  const rivals = (revision?.rows ?? [])
-    .filter((row) => ofCase.has(row[0]))
-    .map((row) => resultOf(row, revision));
-  return rivals.find((r) => r.name === picked.name && isTimed(r)) ?? fastestOfEachCase(rivals)[0];
+  const timesCase = (row) => ofCase.has(row[0]) && rowIsTimed(row);
+  const revision = track.revisions.findLast(({ rows }) => rows.some(timesCase));
+  const timed = (revision?.rows ?? []).filter(timesCase).map((row) => resultOf(row, revision));
+  return timed.find(({ name }) => name === picked.name) ?? fastestOfEachCase(timed)[0];
 }
 
 const markSteps = (steps, own, shown) => (chart) => {
   const xOf = (revision) => chart.scales.x.getPixelForValue(own.indexOf(revision));
   if (own.includes(shown) && shown !== own.at(-1)) drawRule(chart, xOf(shown), colour("muted"), []);
   let free = -Infinity;
-  for (const { revision, ratio } of steps) {
+  for (const { revision, before, ratio } of steps) {
     const ink = colour(ratio > 1 ? "bad" : "good");
-    const x = (xOf(revision) + xOf(revision.previous)) / 2;
+    const x = (xOf(revision) + xOf(before)) / 2;
     drawRule(chart, x, ink, [4, 3]);
     if (x < free) continue;
     drawCaption(chart, x, `${ratio > 1 ? "▲" : "▼"} ${change(ratio)}`, ink);
@@ -66,21 +63,19 @@ function timeAxis(timed) {
   });
 }
 
-function historyChart(view, machine, series) {
-  const own = machine.revisions;
+function historyChart(view, track, series) {
+  const own = track.revisions;
   const results = own.map((revision) => resultIn(revision, series));
   const timed = results.filter((result) => result && isTimed(result));
   if (timed.length < 2) return false;
-  const steps = allSteps.filter(
-    (s) => s.number === series.number && s.revision.machine === machine,
-  );
+  const steps = allSteps.filter((s) => s.number === series.number && s.revision.track === track);
   const label = ({ dataIndex }) => {
     const { median, low, high } = results[dataIndex].ns;
     return `${duration(median)} (${duration(low)} to ${duration(high)})`;
   };
   const short = (index) =>
     own[index].title.replace(/^\d{4}-(\d\d-\d\d)T(\d\d:\d\d):.*/, "$1 $2").slice(0, 14);
-  const frame = chartFrame("short", `History of ${series.name} on ${machine.name}`, {
+  const frame = chartFrame("short", `History of ${series.name} on ${track.name}`, {
     data: {
       labels: own.map(({ title }) => title),
       datasets: historyDatasets(results, series.impl),
@@ -108,16 +103,16 @@ function historyChart(view, machine, series) {
       },
     },
   });
-  return [h("h3", code(series.name), machines.length > 1 && ` on ${machine.name}`), frame];
+  return [chartTitle(series.name, track), frame];
 }
 
 function renderHistory(view) {
   const { picked, revision } = view;
   const charts =
     picked &&
-    unique([revision.machine, ...machines]).map((machine) => {
-      const series = machine.revisions.length > 1 && seriesOn(machine, picked);
-      return series && historyChart(view, machine, series);
+    unique([revision.track, ...tracks]).map((track) => {
+      const series = track.revisions.length > 1 && seriesOn(track, picked);
+      return series && historyChart(view, track, series);
     });
   if (!charts?.some(Boolean)) return fill("history");
   const relatives = timedOnce(view.results).filter(({ family }) => family === picked.family);
@@ -130,7 +125,7 @@ function renderHistory(view) {
     ),
     charts,
     note(
-      "The band is the 95% interval within a run. A dashed line marks a lasting step. Click a run to open it.",
+      "The band is the 95% interval within a run. A dashed line marks a step. Click a run to open it.",
     ),
   );
 }

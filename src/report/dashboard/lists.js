@@ -23,7 +23,8 @@ function renderFailures(view) {
   const wrong = view.everywhere.filter(isWrong);
   if (!wrong.length) return fill("failures");
   const shown = wrong.filter(view.matches);
-  const kernels = sortedBy(byFailingKernel(shown), ([{ name }]) => name !== view.state.pick);
+  const isPicked = (r) => r.name === view.state.pick && r.revision === view.revision;
+  const kernels = sortedBy(byFailingKernel(shown), (own) => !own.some(isPicked));
   const draw = (own) =>
     h(
       "details.failure",
@@ -71,7 +72,10 @@ function renderGate(view) {
   const moved = judged.filter(({ verdict }) => verdict !== "unchanged").length;
   return fill(
     "gate",
-    heading("Gate: the head's time against the base's"),
+    heading([
+      "Gate: the head's time against the base's",
+      gatesInView(view).map((gate) => badge(gate.outcome, gatePhrase(gate))),
+    ]),
     table(
       [
         { title: "Case", cell: (r) => [resultLink(r, r.caseName), h("small", origin(view, r))] },
@@ -93,8 +97,38 @@ function renderGate(view) {
         { title: "Head", kind: "number", has: isTimed, cell: (r) => duration(r.ns.median) },
       ],
       judged,
-      Math.min(moved + 4, 30),
+      Math.max(
+        Math.min(moved + 4, 30),
+        judged.findLastIndex(({ name }) => name === view.state.pick) + 1,
+      ),
     ),
+  );
+}
+
+function renderTuning({ results }) {
+  const winners = results.filter(({ winner }) => winner);
+  const tried = (winner) => results.filter((r) => r.caseName === winner.caseName && isTimed(r));
+  const slowest = (winner) => least(tried(winner), (r) => -r.ns.median);
+  fill(
+    "tuning",
+    winners.length && [
+      heading("What tune chose"),
+      table(
+        [
+          { title: "Case", cell: (r) => resultLink(r, r.caseName) },
+          { title: "Winner", cell: (r) => h("b", r.impl) },
+          { title: "Time", kind: "number", cell: (r) => duration(r.ns.median) },
+          { title: "Kernels tried", kind: "number", cell: (r) => counted(tried(r).length) },
+          {
+            title: "Slowest",
+            kind: "number",
+            cell: (r) => times(slowest(r).ns.median / r.ns.median),
+          },
+        ],
+        winners,
+        10,
+      ),
+    ],
   );
 }
 
@@ -102,44 +136,44 @@ function renderSteps(view) {
   fill(
     "steps",
     view.steps.length && [
-      heading("Lasting steps"),
+      heading("Steps"),
       table(
         [
           { title: "Result", cell: (step) => stepLink(step) },
           { title: "Change in time", cell: (step) => ratioBadge(step.ratio) },
-          { title: "Last before", cell: ({ revision }) => revision.previous.title },
+          { title: "Last before", cell: ({ before }) => before.title },
           { title: "First after", cell: ({ revision }) => revision.title },
         ],
         view.steps,
         10,
       ),
       note(
-        "A step is a move of 5% or more, well clear of that result's own noise, that held for at least three runs.",
+        "A step is a move against what was timed beside the result, well clear of the noise: 5% for three runs, or 50% slower in the last one or two.",
       ),
     ],
   );
 }
 
 function renderLeniency({ results }) {
-  const excuses = (kind, own, why) =>
+  const grouped = (kind, own, why) =>
     [...groupBy(own, why)].map(([text, group]) => ({ kind, text, group }));
   const rows = [
-    ...excuses(
+    ...grouped(
       "relaxed",
       results.filter((r) => r.relaxed),
       (r) => r.relaxed,
     ),
-    ...excuses(
+    ...grouped(
       "skipped",
       results.filter((r) => r.status === "skipped"),
       reasonOf,
     ),
-    ...excuses(
+    ...grouped(
       "refused",
       results.filter((r) => r.status === "refused"),
       reasonOf,
     ),
-    ...excuses(
+    ...grouped(
       "note",
       results.filter((r) => r.note),
       (r) => r.note,
@@ -164,12 +198,16 @@ function renderLeniency({ results }) {
 }
 
 const RESULT_COLUMNS = [
-  { id: "name", title: "Result", cell: (r) => (isTimed(r) ? resultLink(r) : code(r.name)) },
+  { id: "name", title: "Result", cell: (r) => resultLink(r) },
   {
     id: "status",
     title: "Status",
     value: (r) => ({ failed: 1, refused: 2, skipped: 3, ok: 4 })[r.status],
-    cell: (r) => [badge(r.verdict || r.status), r.relaxed && h("small", `relaxed: ${r.relaxed}`)],
+    cell: (r) => [
+      badge(r.verdict || r.status),
+      r.winner && [" ", badge("ok", "winner")],
+      r.relaxed && h("small", `relaxed: ${r.relaxed}`),
+    ],
   },
   {
     id: "time",

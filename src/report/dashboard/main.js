@@ -1,8 +1,9 @@
 // The controls, and drawing the page whenever the address changes.
 "use strict";
 
-function renderPlace({ revision }) {
-  const marked = (own, text) => (own.failures ? `✕ ${text}` : text);
+function renderPlace({ revision, unknown }) {
+  const signs = { failed: "✕ ", undecided: "? " };
+  const marked = ({ outcome }, text) => (signs[outcome] ?? "") + text;
   const machineOptions = machines.map(({ name, revisions: own }) => [
     name,
     marked(own.at(-1), name),
@@ -22,6 +23,8 @@ function renderPlace({ revision }) {
       h("span.muted", revision.facts.run.date.slice(0, 10)),
   );
   document.title = `kbench: ${marked(revision, revision.title)}`;
+  const shown = `This is ${revision.title} on ${revision.machine.name}.`;
+  fill("unknown", unknown.length && `These reports have no ${unknown.join(" and no ")}. ${shown}`);
   document.getElementById("emulated").hidden = !isEmulated(revision);
 }
 
@@ -51,10 +54,12 @@ const PARTS = [
   renderHeadroom,
   renderFilters,
   renderFailures,
+  renderTuning,
   renderGate,
   renderThroughput,
   renderHistory,
   renderHeatmap,
+  renderMachines,
   renderSteps,
   renderLeniency,
   renderResults,
@@ -62,18 +67,18 @@ const PARTS = [
 ];
 
 function render() {
-  const focused = document.activeElement?.id;
-  const view = currentView();
-  for (const part of PARTS) part(view);
-  drawCharts();
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  keepingFocus(() => {
+    const view = currentView();
+    for (const part of PARTS) part(view);
+    drawCharts();
+  });
 }
 
 document.getElementById("filters").onsubmit = (event) => event.preventDefault();
 document.getElementById("search").oninput = ({ target }) =>
-  go({ q: target.value }, { replace: true });
-document.getElementById("clear").onclick = () =>
-  go(Object.fromEntries(FILTERS.map((key) => [key, ""])));
+  go({ q: target.value }, { typing: true });
+document.getElementById("search").onchange = () => history.replaceState(null, "");
+document.getElementById("clear").onclick = () => go(without(FILTERS));
 addEventListener("popstate", render);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", render);
 render();

@@ -55,13 +55,24 @@ function throughputLabel({ dataset, raw: { y, result } }) {
   return parts.join(", ");
 }
 
-function throughputChart(results, revision) {
+// The legend's choices are part of the address, like every other.
+function toggleLine(hidden, label) {
+  const toggled = hidden.includes(label)
+    ? hidden.filter((own) => own !== label)
+    : [...hidden, label];
+  setTimeout(() => go({ hide: toggled.join(",") }));
+}
+
+function throughputChart(results, revision, hidden) {
   const lines = [...groupBy(results, (result) => result.impl)].map(([impl, own]) => ({
     label: impl,
     ...lineStyle(impl),
     data: own.map((result) => ({ x: result.n, y: result.gbps, result })),
   }));
-  const datasets = present([lines, ceilingLine(results)]);
+  const datasets = present([lines, ceilingLine(results)]).map((dataset) => ({
+    ...dataset,
+    hidden: hidden.includes(dataset.label),
+  }));
   const points = datasets.flatMap((dataset) => dataset.data);
   const range = (key, margin) => ({
     min: least(points, (point) => point[key])[key] / margin,
@@ -72,29 +83,36 @@ function throughputChart(results, revision) {
     if (result) setTimeout(() => go({ pick: result.name })); // after Chart.js is done with the click
   };
   const title = ([{ raw }]) => plural(raw.x, "element");
-  return chartFrame("tall", `Throughput against size for ${results[0].family}`, {
-    data: { datasets },
-    marks: markBands(cacheBands(results, revision.facts.machine.caches)),
-    options: {
-      onClick,
-      interaction: { mode: "nearest", intersect: false },
-      scales: {
-        x: logAxis("elements", range("x", 1.8), elements),
-        y: logAxis("GB/s, read plus written", range("y", 1.5), brief),
-      },
-      plugins: {
-        legend: { position: "bottom", labels: { usePointStyle: true, boxHeight: 6, padding: 16 } },
-        tooltip: { usePointStyle: true, callbacks: { title, label: throughputLabel } },
+  return chartFrame(
+    "tall",
+    `Throughput against size for ${results[0].family} on ${revision.track.name}`,
+    {
+      data: { datasets },
+      marks: markBands(cacheBands(results, revision.facts.machine.caches)),
+      options: {
+        onClick,
+        interaction: { mode: "nearest", intersect: false },
+        scales: {
+          x: logAxis("elements", range("x", 1.8), elements),
+          y: logAxis("GB/s, read plus written", range("y", 1.5), brief),
+        },
+        plugins: {
+          legend: {
+            position: "bottom",
+            onClick: (_, { text }) => toggleLine(hidden, text),
+            labels: { usePointStyle: true, boxHeight: 6, padding: 16 },
+          },
+          tooltip: { usePointStyle: true, callbacks: { title, label: throughputLabel } },
+        },
       },
     },
-  });
+  );
 }
 
-function renderThroughput({ picked, results, fastest, revision }) {
-  const plottable = (result) => result.gbps && result.n;
-  const own = timedOnce(results).filter((r) => r.family === picked?.family && plottable(r));
+function renderThroughput({ state, picked, results, fastest, revision }) {
+  const own = timedOnce(results).filter((r) => r.family === picked?.family && isPlottable(r));
   if (!own.length) return fill("throughput");
-  const families = groupBy(fastest.filter(plottable), (result) => result.family);
+  const families = groupBy(fastest.filter(isPlottable), (result) => result.family);
   const options = [...families.keys()].sort(naturalOrder).map((family) => [family, family]);
   const nearest = (family) => least(families.get(family), (r) => Math.abs(r.n - picked.n));
   return fill(
@@ -105,9 +123,11 @@ function renderThroughput({ picked, results, fastest, revision }) {
         go({ pick: nearest(family).name }),
       ),
     ),
+    chartTitle(picked.family, revision.track),
     throughputChart(
       sortedBy(own, (result) => result.n),
       revision,
+      state.hide?.split(",") ?? [],
     ),
     note("The ceiling only moves the same bytes. They fill a cache at each dotted line."),
   );

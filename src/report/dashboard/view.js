@@ -12,11 +12,17 @@ function addressWith(changes) {
   return `#${String(state).replace(/%2F/g, "/").replace(/%3A/g, ":")}`;
 }
 
-// Setting location.hash to nothing would jump to the top of the page.
-function go(changes, { replace = false, reveal } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", addressWith(changes));
+const currentState = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+// Setting location.hash to nothing would jump to the top of the page. All the letters of one search
+// share an entry in the browser's history.
+function go(changes, { typing = false, reveal } = {}) {
+  const continues = typing && history.state?.typing;
+  history[continues ? "replaceState" : "pushState"]({ typing }, "", addressWith(changes));
   render();
-  if (reveal) document.getElementById(reveal).scrollIntoView({ block: "nearest" });
+  if (!reveal) return;
+  focusOn(document.getElementById(reveal));
+  document.getElementById(reveal).scrollIntoView({ block: "nearest" });
 }
 
 // The newest revision is left unnamed, so that a bookmark follows it.
@@ -27,21 +33,38 @@ function placeOf(revision) {
   };
 }
 
-// Unasked, open on bad news, or else on real hardware, and the newest of those.
+// Unasked, open on bad news, or else on real hardware, and the newest of those. `unknown` says what
+// the address names that these reports lack.
 function chosenRevision(state) {
   const machine = machines.find(({ name }) => name === state.machine);
-  const named = (machine?.revisions ?? revisions).findLast(({ title }) => title === state.run);
-  const rank = (r) => -(2 * (r.failures > 0) + !isEmulated(r)) * revisions.length - r.order;
-  const newest = machines.map(({ revisions: own }) => own.at(-1));
-  return named ?? machine?.revisions.at(-1) ?? least(newest, rank);
+  const own = machine?.revisions ?? revisions;
+  const named =
+    state.run &&
+    (own.findLast(({ title }) => title === state.run) ??
+      own.findLast(({ commit }) => commit === state.run));
+  const badness = (r) => 2 * ["undecided", "failed"].indexOf(r.outcome) + !isEmulated(r);
+  const rank = (r) => -badness(r) * revisions.length - r.order;
+  const revision = named || (machine?.revisions.at(-1) ?? least(presentRevisions, rank));
+  const unknown = present([
+    state.machine && !machine && `machine “${state.machine}”`,
+    state.run && !named && `run “${state.run}”`,
+  ]);
+  return { revision, unknown };
 }
 
-function matcher(state) {
-  const words = (state.q ?? "").toLowerCase().split(/\s+/).filter(Boolean);
-  return (series) =>
-    ["op", "dtype", "impl"].every((key) => !state[key] || series[key] === state[key]) &&
-    words.every((word) => series.name.toLowerCase().includes(word));
+// A search word may come from the name with the implementation, or from the one without.
+function filtersHiding(state, series) {
+  const words = (state.q ?? "").toLowerCase().split(/\s+/);
+  const isFound = () => {
+    const names = `${series.name} ${series.caseName}`.toLowerCase();
+    return words.every((word) => names.includes(word));
+  };
+  return FILTERS.filter(
+    (key) => state[key] && (key === "q" ? !isFound() : series[key] !== state[key]),
+  );
 }
+
+const without = (keys) => Object.fromEntries(keys.map((key) => [key, ""]));
 
 // The result that the charts are about: as picked, or else the one that most needs a look.
 function pickedResult({ state, results, fastest, steps }) {
@@ -54,14 +77,15 @@ function pickedResult({ state, results, fastest, steps }) {
     ofCase(named) ??
     timed.find(isRegression) ??
     ofCase(steps[0]) ??
+    timed.find(({ winner }) => winner) ??
     least(fastest, (result) => result.ofCeiling || Infinity)
   );
 }
 
 function currentView() {
-  const state = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const revision = chosenRevision(state);
-  const matches = matcher(state);
+  const state = currentState();
+  const { revision, unknown } = chosenRevision(state);
+  const matches = (series) => filtersHiding(state, series).length === 0;
   const scope = presentRevisions.includes(revision) ? presentRevisions : [revision];
   const results = resultsOf(revision).filter(matches);
   const steps = allSteps
@@ -71,6 +95,7 @@ function currentView() {
   const view = {
     state,
     revision,
+    unknown,
     matches,
     results,
     steps,

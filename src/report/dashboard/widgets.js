@@ -44,8 +44,11 @@ const code = (name) =>
     name.split(/(?<=\/)/).map((part) => [part, h("wbr")]),
   );
 
+// Opens the result's run, and lifts any filter that would hide it there.
 function resultLink(result, text = result.name, reveal = "throughput") {
-  return link(code(text), { ...placeOf(result.revision), pick: result.name }, reveal);
+  if (reveal === "throughput" && !isPlottable(result)) return code(text);
+  const lifted = without(filtersHiding(currentState(), result));
+  return link(code(text), { ...placeOf(result.revision), ...lifted, pick: result.name }, reveal);
 }
 
 // `options` are [value, text] pairs.
@@ -63,6 +66,9 @@ const BADGES = {
   ok: ["good", "✓"],
   failed: ["bad", "✕"],
   skipped: ["plain", "–"],
+  passed: ["good", "✓"],
+  undecided: ["unsure", "?"],
+  empty: ["unsure", "?"],
   refused: ["unsure", "?"],
   faster: ["good", "▼"],
   slower: ["bad", "▲"],
@@ -80,12 +86,14 @@ function meter(share) {
 // Adds `first` items to `container`, and gives a button that adds more.
 function paged(container, items, draw, first) {
   let shown = 0;
-  const button = h("button.more", { onclick: () => show(200) });
+  const button = h("button.more", { onclick: () => focusOn(show(200)[0]) });
   function show(count) {
-    container.append(...items.slice(shown, shown + count).map(draw));
+    const added = items.slice(shown, shown + count).map(draw);
+    container.append(...added);
     shown += count;
     button.hidden = shown >= items.length;
     button.textContent = `Show more (${counted(items.length - shown)} left)`;
+    return added;
   }
   show(first);
   return button;
@@ -107,5 +115,8 @@ function origin(view, { revision }) {
   if (view.scope.length === 1) return "";
   return machines.length > 1 ? `${revision.machine.name}, ${revision.title}` : revision.title;
 }
+
+// What a chart shows, and where that was measured.
+const chartTitle = (name, track) => h("h3", code(name), ` on ${track.name}`);
 
 const emulationMark = (revision) => isEmulated(revision) && badge("could not tell", "emulated");
