@@ -11,10 +11,17 @@ on:
 permissions:
   contents: read
 
+# Pushes take turns, so that each adds to the history that the one before it saved. Of several
+# that wait, GitHub runs only the newest. To run them all, add `queue: max`, which actionlint 1.7
+# does not know.
+concurrency:
+  group: kbench-${{ github.event_name == 'push' && 'history' || github.run_id }}
+
 env:
   LIBRARY: build/libmine.so # the plug-in, as "Build the kernels" leaves it
   KBENCH_REPOSITORY: OWNER/kbench
   KBENCH_REF: main # better, a tag or a commit
+  UNDECIDED_GATE: fail # or warn, to let a pull request through when the gate could not tell
 
 defaults:
   run:
@@ -31,18 +38,16 @@ jobs:
     env:
       REPORT: reports/${{ github.run_id }}-${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           path: head
+          fetch-depth: 2
           persist-credentials: false
-      # The head is the pull request merged into its base, so the two differ by that alone.
+      # The head is the pull request merged into its first parent, so the two differ by that alone.
+      # The event's own base.sha can be hours older.
       - if: github.event_name == 'pull_request'
-        uses: actions/checkout@v4
-        with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: base
-          persist-credentials: false
-      - uses: actions/checkout@v4
+        run: git -C head worktree add --detach ../base 'HEAD^1'
+      - uses: actions/checkout@v6
         with:
           repository: ${{ env.KBENCH_REPOSITORY }}
           ref: ${{ env.KBENCH_REF }}
@@ -77,8 +82,8 @@ jobs:
           status=0
           kbench gate --base "base/$LIBRARY" --head "head/$LIBRARY" \
             --commit "$GITHUB_SHA" --json "$REPORT-gate.json" || status=$?
-          if ((status == 3)); then
-            echo "::warning::The gate could not tell for some cases. A larger --budget may settle them."
+          if ((status == 3)) && [[ $UNDECIDED_GATE == warn ]]; then
+            echo "::warning::The gate could not tell. The job summary says why."
           else
             exit "$status"
           fi
@@ -93,7 +98,7 @@ jobs:
         run: kbench report reports/*.json --format markdown >>"$GITHUB_STEP_SUMMARY"
 
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: reports-${{ matrix.runner }}
           path: reports
@@ -105,7 +110,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           repository: ${{ env.KBENCH_REPOSITORY }}
           ref: ${{ env.KBENCH_REF }}
@@ -114,12 +119,12 @@ jobs:
       # GitHub drops a cache that goes unused for a week. To keep the history, store it elsewhere.
       - name: Fetch the history
         if: github.event_name == 'push'
-        uses: actions/cache@v4
+        uses: actions/cache@v5
         with:
           path: reports
           key: kbench-history-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: kbench-history-
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: reports-*
           path: reports
@@ -131,7 +136,7 @@ jobs:
           find reports -name '*.json' | sort --version-sort | head -n -800 | xargs -r rm
           kbench/scripts/kbench report reports/*.json --format html --output index.html
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: dashboard
           path: index.html

@@ -10,7 +10,8 @@ static const char *format_name, *output_path;
 
 static const struct command_option options[] = {
     TEXT_OPTION("format", &format_name, "FORMAT",
-                "markdown, json, html, csv, junit, gbench, bencher or gha (default: by the "
+                "markdown, json, html, csv, junit, gbench, bencher (its format 0), bencher_v1 or "
+                "gha (default: by the "
                 "output's extension, or else markdown)"),
     INCIDENTAL_OPTION("output", &output_path, "FILE", "write here in place of standard output"),
     END_OF_OPTIONS};

@@ -7,15 +7,16 @@
 
 /* Name, the file extension that implies it, and whether it holds nothing but times. */
 /* clang-format off */
-#define FORMATS(X)                  \
-    X(markdown, ".md",   false)     \
-    X(json,     ".json", false)     \
-    X(html,     ".html", false)     \
-    X(csv,      ".csv",  false)     \
-    X(junit,    ".xml",  false)     \
-    X(gbench,   NULL,    true)      \
-    X(bencher,  NULL,    true)      \
-    X(gha,      NULL,    true)
+#define FORMATS(X)                   \
+    X(markdown,   ".md",   false)    \
+    X(json,       ".json", false)    \
+    X(html,       ".html", false)    \
+    X(csv,        ".csv",  false)    \
+    X(junit,      ".xml",  false)    \
+    X(gbench,     NULL,    true)     \
+    X(bencher,    NULL,    true)     \
+    X(bencher_v1, NULL,    true)     \
+    X(gha,        NULL,    true)
 /* clang-format on */
 
 #define DECLARE_FORMAT(name, ...)                                                                  \

@@ -101,21 +101,32 @@ void print_gbench_report(FILE *out, const struct history *history) {
     rows_free(&rows);
 }
 
-void print_bencher_report(FILE *out, const struct history *history) {
+/* The two versions of Bencher Metric Format differ only in what surrounds a name's measures. */
+static void print_bencher(FILE *out, const struct history *history, const char *before,
+                          const char *after) {
     struct tracker_rows rows = timed_rows(history, true);
     fputc('{', out);
     for (size_t i = 0; i < rows.count; i++) {
         struct interval ns = rows.items[i].result->ns;
         print_text_member(out, i ? ",\n " : "\n ", rows.items[i].name);
-        print_number_member(out, ": {\"latency\": {\"value\": ", ns.median);
+        fprintf(out, ": %s", before);
+        print_number_member(out, "{\"latency\": {\"value\": ", ns.median);
         if (isfinite(ns.high)) {
             print_number_member(out, ", \"lower_value\": ", ns.low);
             print_number_member(out, ", \"upper_value\": ", ns.high);
         }
-        fputs("}}", out);
+        fprintf(out, "}}%s", after);
     }
     fputs("}\n", out);
     rows_free(&rows);
+}
+
+void print_bencher_report(FILE *out, const struct history *history) {
+    print_bencher(out, history, "", "");
+}
+
+void print_bencher_v1_report(FILE *out, const struct history *history) {
+    print_bencher(out, history, "[{\"measures\": ", "}]");
 }
 
 /* What the action shows in a tooltip. */

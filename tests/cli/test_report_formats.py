@@ -171,6 +171,8 @@ def test_bencher_and_gha_have_the_newest_time_of_each_name(convert):
     name = "sqrt/f32/avx2/n:1000"
     latency = {"value": 200, "lower_value": 198, "upper_value": 202}
     assert json.loads(convert("bencher", *reports)) == {name: {"latency": latency}}
+    variants = [{"measures": {"latency": latency}}]
+    assert json.loads(convert("bencher_v1", *reports)) == {name: variants}
     (row,) = json.loads(convert("gha", *reports))
     assert {"name": name, "unit": "ns", "value": 200, "range": "± 2.00"}.items() <= row.items()
 
