@@ -4,6 +4,13 @@
 #include <stddef.h>
 #include <string.h>
 
+#ifndef PLANTED
+#define PLANTED ""
+#endif
+#ifndef PADDING
+#define PADDING "0"
+#endif
+
 __attribute__((used)) static void unrelated(void) {
     __asm__(".fill 64 * " PADDING);
 }

@@ -11,7 +11,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from gate_trials import ROOT, busy_core
+from bench.gate_trials import ROOT, busy_core
 
 KERNELS = ["sqrt", "abs", "reciprocal"]
 COMMITS = 12

@@ -80,21 +80,21 @@ static struct node_value apply_op(const struct node *node, const struct dtype *d
 static struct node_value evaluate_block(const struct evaluation *evaluation, ptrdiff_t first,
                                         ptrdiff_t n) {
     const struct reference_data *data = evaluation->data;
-    struct node_value values[MAX_NODES], last = {0};
-    for (int i = 0; i < data->count; i++) {
+    struct node_value values[MAX_NODES];
+    for (int i = 0;; i++) {
         const struct node *node = &data->nodes[i];
         if (node->kind == NODE_INPUT) {
             ptrdiff_t step = evaluation->steps[node->input];
-            last = (struct node_value){evaluation->args[node->input] + first * step, step};
+            values[i] = (struct node_value){evaluation->args[node->input] + first * step, step};
         } else if (node->kind == NODE_NUMBER) {
-            last = (struct node_value){(char *)&data->constants[i], 0};
+            values[i] = (struct node_value){(char *)&data->constants[i], 0};
         } else {
-            last = apply_op(node, data->dtype, values, n,
-                            evaluation->buffers + (size_t)i * evaluation->buffer_bytes);
+            values[i] = apply_op(node, data->dtype, values, n,
+                                 evaluation->buffers + (size_t)i * evaluation->buffer_bytes);
         }
-        values[i] = last;
+        if (i + 1 == data->count)
+            return values[i];
     }
-    return last;
 }
 
 static void evaluate_elementwise(const struct evaluation *evaluation, ptrdiff_t n) {

@@ -10,6 +10,10 @@ void groups_add(struct groups *groups, const char *key, const struct result *res
     APPEND(group->members, group->count, result);
 }
 
+const struct group *groups_find(struct groups *groups, const char *key) {
+    return names_have(&groups->keys, key) ? &groups->items[name_number(&groups->keys, key)] : NULL;
+}
+
 void groups_free(struct groups *groups) {
     for (size_t i = 0; i < groups->count; i++)
         free(groups->items[i].members);

@@ -17,4 +17,8 @@ struct groups {
 };
 
 void groups_add(struct groups *groups, const char *key, const struct result *result);
+
+/* Or NULL. */
+const struct group *groups_find(struct groups *groups, const char *key);
+
 void groups_free(struct groups *groups);

@@ -58,11 +58,8 @@ static bool mends_failures(struct open_failures *failures, const struct report *
     size_t left = 0;
     for (size_t i = 0; i < failures->count; i++) {
         const struct result *failure = failures->items[i];
-        bool answered =
-            names_have(&by_name.keys, failure->name) &&
-            answers_failure(by_name.items[name_number(&by_name.keys, failure->name)].members[0],
-                            failure);
-        if (!answered)
+        const struct group *again = groups_find(&by_name, failure->name);
+        if (!again || !answers_failure(again->members[0], failure))
             failures->items[left++] = failure;
     }
     groups_free(&by_name);
