@@ -94,8 +94,15 @@ INLINE vec alternate_sqrt(const vec *in) {
     STRIDED(strided_##op, op, OP_PLAN(op, 2, 0))                                                   \
     LOOP(op##_scalar_a, common, OP_PLAN(op, 2, 1))                                                 \
     LOOP(op##_scalar_b, common, OP_PLAN(op, 2, 2))                                                 \
+    OUTLINE void any_order_##op(PARAMETERS) {                                                      \
+        if (!LANE_IS_FLOAT || selects(FEEDBACK_PLAN(op)))                                          \
+            reduce_in_any_order(FEEDBACK_PLAN(op), args, dims[0], steps, strategy);                \
+    }                                                                                              \
     OUTLINE void feedback_##op(PARAMETERS) {                                                       \
-        run_feedback(FEEDBACK_PLAN(op), args, dims[0], steps, strategy);                           \
+        if (suits_any_order(FEEDBACK_PLAN(op), dims[0], steps))                                    \
+            any_order_##op(args, dims, steps, strategy);                                           \
+        else                                                                                       \
+            feed_back_in_order(FEEDBACK_PLAN(op), args, dims[0], steps);                           \
     }                                                                                              \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         TRY_TWIN(op)                                                                               \

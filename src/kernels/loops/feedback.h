@@ -39,14 +39,15 @@ INLINE vec apply_to(struct feedback_plan plan, vec a, vec b) {
     ((symbol) == '+' ? (a) + (b) : (symbol) == '-' ? (a) - (b) : (a) * (b))
 
 #if LANE_IS_FLOAT
+#define REAL_ARITHMETIC(symbol, a, b) ((symbol) == '/' ? (a) / (b) : ARITHMETIC(symbol, a, b))
+
 /* Scalar arithmetic, for its short latency. A NaN ends the chain, since every later result is that
  * NaN too. Unless it `accumulates`, an f16 total stays in f32 until the end. */
 INLINE void compute_in_turn(char symbol, const char *first, struct chain chain, bool accumulates) {
     ulane bits = UNALIGNED(ulane, first);
     real_lane total = real_at(first);
     EACH_LINK (chain) {
-        real_lane next = real_at(chain.in);
-        total = symbol == '/' ? total / next : ARITHMETIC(symbol, total, next);
+        total = REAL_ARITHMETIC(symbol, total, real_at(chain.in));
         if (UNLIKELY(__builtin_isnan(total)))
             break;
         if (accumulates)
@@ -69,18 +70,58 @@ INLINE void compute_in_turn(char symbol, const char *first, struct chain chain, 
         UNALIGNED(ulane, chain.out) = bits;
 }
 
-INLINE void run_in_turn(struct feedback_plan plan, const char *first, struct chain chain) {
-    if (selects(plan)) {
-        vec best = load_splat(first);
-        EACH_LINK (chain) {
-            best = apply_to(plan, best, load_splat(chain.in));
-            UNALIGNED(ulane, chain.out) = first_lane(best);
+/* The same for a reduction, which looks for a NaN only at the end. */
+INLINE void reduce_in_turn(char symbol, struct chain chain) {
+    real_lane total = real_at(chain.out);
+    struct chain left = chain;
+    UNROLLED_BY(2)
+    EACH_LINK (left)
+        total = REAL_ARITHMETIC(symbol, total, real_at(left.in));
+    if (LIKELY(!__builtin_isnan(total)))
+        UNALIGNED(ulane, chain.out) = rounded(total);
+    else
+        compute_in_turn(symbol, chain.out, chain, false);
+}
+
+#if LANE_IS_HALF
+/* Orders f16 numbers as order_key does. */
+INLINE int scalar_key(ulane bits) {
+    return bits & SIGN_BIT ? SIGN_BIT - bits : bits;
+}
+
+/* The vector op has a long latency, so it sees only NaNs. */
+INLINE void select_in_turn(struct feedback_plan plan, const char *first, struct chain chain) {
+    ulane best = UNALIGNED(ulane, first);
+    int key = scalar_key(best);
+    bool best_is_nan = is_nan_bits(best);
+    EACH_LINK (chain) {
+        ulane next = UNALIGNED(ulane, chain.in);
+        if (UNLIKELY(best_is_nan || is_nan_bits(next))) {
+            best = first_lane(apply_to(plan, splat(best), splat(next)));
+            key = scalar_key(best), best_is_nan = is_nan_bits(best);
+        } else if (plan.symbol == '>' ? scalar_key(next) > key : scalar_key(next) < key) {
+            best = next, key = scalar_key(next);
         }
-    } else if (chain.out_step == 0) {
-        compute_in_turn(plan.symbol, first, chain, false);
-    } else {
-        compute_in_turn(plan.symbol, first, chain, true);
+        UNALIGNED(ulane, chain.out) = best;
     }
+}
+#else
+INLINE void select_in_turn(struct feedback_plan plan, const char *first, struct chain chain) {
+    vec best = load_splat(first);
+    EACH_LINK (chain) {
+        best = apply_to(plan, best, load_splat(chain.in));
+        UNALIGNED(ulane, chain.out) = first_lane(best);
+    }
+}
+#endif
+
+INLINE void run_in_turn(struct feedback_plan plan, const char *first, struct chain chain) {
+    if (selects(plan))
+        select_in_turn(plan, first, chain);
+    else if (chain.out_step == 0)
+        reduce_in_turn(plan.symbol, chain);
+    else
+        compute_in_turn(plan.symbol, first, chain, true);
 }
 
 /* Of zeros that tie, f16 keeps the first and the others take the last. There must be one. */
@@ -104,74 +145,120 @@ INLINE void run_in_turn(struct feedback_plan plan, const char *first, struct cha
 }
 #endif
 
-/* Folds n >= LANES elements in any order, for an op that has no reduction kernel. */
-INLINE vec fold_lanes(struct feedback_plan plan, const char *p, ptrdiff_t step, ptrdiff_t n) {
-    struct picker picker;
-    prepare_picker(&picker, step, n);
-    vec total = load_strided(&picker, p, step);
-    ptrdiff_t i = LANES;
-    if (step == LANE_BYTES && n >= 8 * LANES) {
-        vec totals[] = {total, load(p + VEC_BYTES), load(p + 2 * (ptrdiff_t)VEC_BYTES),
-                        load(p + 3 * (ptrdiff_t)VEC_BYTES)};
-        ROLLED
-        for (i = 4 * LANES; i + 4 * LANES <= n; i += 4 * LANES) {
-            UNROLLED
-            for (ptrdiff_t k = 0; k < 4; k++)
-                totals[k] = apply_to(plan, totals[k], load_once(p + (i + k * LANES) * LANE_BYTES));
-        }
-        total = apply_to(plan, apply_to(plan, totals[0], totals[1]),
-                         apply_to(plan, totals[2], totals[3]));
+/* The element that changes no total. */
+INLINE vec neutral(struct feedback_plan plan) {
+    const ulane highest = LANE_IS_FLOAT      ? INFINITY_BITS
+                          : LANE_IS_UNSIGNED ? (ulane)-1
+                                             : SIGN_BIT - 1;
+    const ulane lowest = LANE_IS_FLOAT ? highest | SIGN_BIT : (ulane)~highest;
+    return splat(plan.symbol == '>' ? lowest : plan.symbol == '<' ? highest : plan.symbol == '*');
+}
+
+/* A step of a fold. What is subtracted is summed, and a float total is never a NaN. */
+INLINE vec fold_in(struct feedback_plan plan, vec total, vec next) {
+#if !LANE_IS_HALF
+    if (selects(plan))
+        return plan.symbol == '>' ? greater_of(next, total) : lesser_of(next, total);
+#endif
+    return plan.symbol == '-' ? (vec)((uvec)total + (uvec)next) : apply_to(plan, total, next);
+}
+
+/* Folds the elements from `i` on into the lanes of `total`, and then those lanes into each. */
+INLINE vec finish_fold(struct feedback_plan plan, vec total, struct chain chain, ptrdiff_t i) {
+#if VEC_MASKS
+    if (chain.in_step == LANE_BYTES) {
+        vec rest =
+            load_masked(chain.in + i * LANE_BYTES, (chain.n - i) * LANE_BYTES, neutral(plan));
+        total = fold_in(plan, total, rest);
+        i = chain.n;
     }
-    ROLLED
-    for (; i + LANES <= n; i += LANES)
-        total = apply_to(plan, total, load_strided(&picker, walk(p, i * step), step));
+#endif
     UNROLLED
     for (int level = 0; level < __builtin_ctz(LANES); level++)
-        total = apply_to(plan, total, swap_neighbours(total, VEC_BYTES / 2 >> level));
+        total = fold_in(plan, total, swap_neighbours(total, VEC_BYTES / 2 >> level));
     ROLLED
-    for (; i < n; i++)
-        total = apply_to(plan, total, load_splat(p + i * step));
+    for (; i < chain.n; i++)
+        total = fold_in(plan, total, load_splat(chain.in + i * chain.in_step));
     return total;
 }
 
-/* A reduction whose result does not depend on the order, but for the sign of a zero. */
-INLINE void reduce_in_any_order(struct feedback_plan plan, struct chain chain, void *strategy) {
-    vec folded;
+/* For contiguous integers, fmax and fmin. */
+INLINE vec fold_dense(struct feedback_plan plan, struct chain chain) {
+    vec total = neutral(plan);
+    ptrdiff_t i = 0;
+    chain.in_step = LANE_BYTES;
+    if (!plan.reduction && chain.n >= 8 * LANES) {
+        vec totals[] = {total, total, total, total};
+        ROLLED
+        for (; i + 4 * LANES <= chain.n; i += 4 * LANES) {
+            UNROLLED
+            for (ptrdiff_t k = 0; k < 4; k++)
+                totals[k] =
+                    fold_in(plan, totals[k], load_once(chain.in + (i + k * LANES) * LANE_BYTES));
+        }
+        total =
+            fold_in(plan, fold_in(plan, totals[0], totals[1]), fold_in(plan, totals[2], totals[3]));
+    }
+    ROLLED
+    for (; i + LANES <= chain.n; i += LANES)
+        total = fold_in(plan, total, load_once(chain.in + i * LANE_BYTES));
+    return finish_fold(plan, total, chain, i);
+}
+
+INLINE vec fold_any(struct feedback_plan plan, struct chain chain, void *strategy) {
     if (plan.reduction) {
         uint64_t result; /* a sum of integers is wider than a lane, and starts with its bits */
         plan.reduction((char *[]){(char *)chain.in, (char *)&result}, &chain.n,
                        (const ptrdiff_t[]){chain.in_step, 0}, strategy);
-        folded = load_splat((const char *)&result);
-    } else {
-        folded = fold_lanes(plan, chain.in, chain.in_step, chain.n);
+        return load_splat((const char *)&result);
     }
+    vec total = neutral(plan);
+    ptrdiff_t i = 0;
+    ROLLED
+    for (; i + LANES <= chain.n; i += LANES)
+        total = fold_in(plan, total, gather(walk(chain.in, i * chain.in_step), chain.in_step));
+    return finish_fold(plan, total, chain, i);
+}
+
+/* Whether the call is a reduction that is best done by reduce_in_any_order. */
+INLINE bool suits_any_order(struct feedback_plan plan, ptrdiff_t n, const ptrdiff_t *steps) {
+    ptrdiff_t least = steps[1] == LANE_BYTES ? (VEC_MASKS ? 8 : 2 * LANES) : 32;
+    return steps[2] == 0 && (!LANE_IS_FLOAT || selects(plan)) && n >= least;
+}
+
+/* For a result that does not depend on the order, but for the sign of a zero. */
+INLINE void reduce_in_any_order(struct feedback_plan plan, char **args, ptrdiff_t n,
+                                const ptrdiff_t *steps, void *strategy) {
+    const struct chain chain = {args[1], args[2], steps[1], 0, n};
+    bool here = !plan.reduction || (!LANE_IS_FLOAT && n < 16 * LANES);
+    vec folded = here && chain.in_step == LANE_BYTES ? fold_dense(plan, chain)
+                                                     : fold_any(plan, chain, strategy);
 #if LANE_IS_FLOAT
     if (UNLIKELY((first_lane(folded) & (SIGN_BIT - 1)) == 0))
-        folded = splat(winning_zero(chain.in, chain.in_step, chain.n));
+        folded = splat(winning_zero(chain.in, chain.in_step, n));
+    /* The neutral infinity stays if all were NaNs, and must not then beat a NaN in `a`. */
+    if (!plan.reduction && UNLIKELY(first_lane(folded) == first_lane(neutral(plan))) &&
+        !find_in_array(chain.in, chain.in_step, n, INFINITY_BITS, INFINITY_BITS, 0))
+        return;
 #endif
     UNALIGNED(ulane, chain.out) = first_lane(apply_to(plan, load_splat(chain.out), folded));
 }
 
-/* For a call that feeds_back. */
-INLINE void run_feedback(struct feedback_plan plan, char **args, ptrdiff_t n,
-                         const ptrdiff_t *steps, void *strategy) {
+/* For any call that feeds_back. */
+INLINE void feed_back_in_order(struct feedback_plan plan, char **args, ptrdiff_t n,
+                               const ptrdiff_t *steps) {
     const struct chain chain = {args[1], args[2], steps[1], steps[2], n};
-    bool reduces = chain.out_step == 0;
     if (n <= 0)
         return;
 #if LANE_IS_FLOAT
-    if (reduces && plan.symbol == '+') {
+    if (chain.out_step == 0 && plan.symbol == '+') {
         ulane bits = UNALIGNED(ulane, chain.out);
-        if (is_nan_bits(bits))
+        if (UNLIKELY(is_nan_bits(bits)))
             UNALIGNED(ulane, chain.out) = bits | QUIET_BIT;
         else
             store_sum_onto(chain.out, real_at(chain.out), chain.in, chain.in_step, n);
         return;
     }
 #endif
-    ptrdiff_t least_for_vectors = plan.reduction ? 16 : 2 * LANES;
-    if (reduces && (!LANE_IS_FLOAT || selects(plan)) && n >= least_for_vectors)
-        reduce_in_any_order(plan, chain, strategy);
-    else
-        run_in_turn(plan, args[0], chain);
+    run_in_turn(plan, args[0], chain);
 }
