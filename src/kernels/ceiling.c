@@ -80,7 +80,8 @@ CEILING_VISIBILITY bool ceiling_way_suits(const struct ceiling_job *job, const p
 static void move_by_libc(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
                          const struct ceiling_job *job) {
     struct span out = span_of_operand(job, job->inputs, dims, steps);
-    int k = job->shape == CEILING_REPEAT ? -1 : copied_input(job, steps);
+    bool copies_once = job->shape == CEILING_REPEAT && steps[1] == 0 && dims[3] == dims[1];
+    int k = job->shape != CEILING_REPEAT ? copied_input(job, steps) : copies_once ? 0 : -1;
     if (!out.contiguous)
         return;
     if (k >= 0) {
@@ -88,14 +89,20 @@ static void move_by_libc(char **args, const ptrdiff_t *dims, const ptrdiff_t *st
                 (size_t)out.bytes);
     } else if (job->shape == CEILING_REPEAT) {
         memset(args[2], 1, (size_t)out.bytes);
-        const ptrdiff_t no_output[] = {dims[0], dims[1], dims[2], 0};
-        loops[0](args, no_output, steps, &(struct ceiling_call){job, &ways[0]});
+        const struct ceiling_job reading = {CEILING_REDUCTION, 1, 1, 0};
+        for (k = 0; k < 2; k++) {
+            ptrdiff_t bytes = span_of_operand(job, k, dims, steps).bytes;
+            loops[0](args + k, &bytes, (const ptrdiff_t[]){1, 0},
+                     &(struct ceiling_call){&reading, &ways[0]});
+        }
     }
 }
 
 CEILING_VISIBILITY void ceiling_loop(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
                                      void *data) {
     const struct ceiling_job *job = data;
+    if (job->shape == CEILING_REPEAT && dims[3] == 0) /* no input need be read */
+        return;
     if (ways[job->way].by_libc)
         move_by_libc(args, dims, steps, job);
     else

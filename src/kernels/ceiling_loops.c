@@ -210,6 +210,10 @@ OUTLINE void move_together(char **args, const ptrdiff_t *dims, const ptrdiff_t *
         walk_counted(&walk, call->way, 2, true);
     else if (walk.count == 3 && all_lines)
         walk_counted(&walk, call->way, 3, true);
+    else if (walk.count == 2)
+        walk_counted(&walk, call->way, 2, false);
+    else if (walk.count == 3)
+        walk_counted(&walk, call->way, 3, false);
     else
         walk_counted(&walk, call->way, walk.count, false);
     if (call->way->streaming)

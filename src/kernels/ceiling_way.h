@@ -29,7 +29,10 @@ struct span {
 static inline struct span span_of_operand(const struct ceiling_job *job, int k,
                                           const ptrdiff_t *dims, const ptrdiff_t *steps) {
     if (job->shape == CEILING_REPEAT) {
-        ptrdiff_t bytes = k == 1 ? dims[1] * steps[1] : dims[0] * dims[k ? 3 : 1] * dims[2];
+        ptrdiff_t chunks = dims[0] * dims[1], copies = dims[0] * dims[3];
+        /* A chunk whose count is zero need not be read, and each other has a copy. */
+        ptrdiff_t moved = k == 0 && chunks < copies ? chunks : copies;
+        ptrdiff_t bytes = k == 1 ? dims[1] * steps[1] : moved * dims[2];
         return (struct span){0, bytes, 1, true};
     }
     ptrdiff_t step = labs(steps[k]), reach = (dims[0] - 1) * step;

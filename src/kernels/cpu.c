@@ -64,10 +64,11 @@ const char *cpu_missing_feature(const char *flags) {
     const struct {
         const char *name;
         bool present;
-    } features[] = {FEATURE("ssse3"),    FEATURE("sse4.1"),   FEATURE("sse4.2"),
-                    FEATURE("popcnt"),   FEATURE("avx2"),     FEATURE("fma"),
-                    {"f16c", has_f16c},  FEATURE("avx512f"),  FEATURE("avx512bw"),
-                    FEATURE("avx512dq"), FEATURE("avx512vl"), FEATURE("avx512vbmi")};
+    } features[] = {FEATURE("ssse3"),       FEATURE("sse4.1"),   FEATURE("sse4.2"),
+                    FEATURE("popcnt"),      FEATURE("avx2"),     FEATURE("fma"),
+                    {"f16c", has_f16c},     FEATURE("avx512f"),  FEATURE("avx512bw"),
+                    FEATURE("avx512dq"),    FEATURE("avx512vl"), FEATURE("avx512vbmi"),
+                    FEATURE("avx512vbmi2"), FEATURE("bmi2")};
     for (size_t i = 0; i < sizeof features / sizeof *features; i++)
         if (!features[i].present && strstr(flags, features[i].name))
             return features[i].name;

@@ -5,6 +5,7 @@
 #include "kernels/simd.h"
 
 #define OWN(op) KERNEL_NAME(VEC_ISA, op, VEC_DTYPE)
+#define NARROWER(op) KERNEL_NAME(BELOW(VEC_ISA), op, VEC_DTYPE)
 #define PARAMETERS char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *strategy
 #define KERNEL_HEAD(name) void name(PARAMETERS)
 #define PLAN(function, count, scalar_bits)                                                         \
@@ -12,6 +13,9 @@
 
 #define OP_INDEX(op, kind, dtypes, aliases) OP_##op,
 enum { KBENCH_OPS(OP_INDEX) };
+enum { INPUTS_UNARY = 1, INPUTS_BINARY, INPUTS_CLIP, INPUTS_NAN_TO_NUM, INPUTS_REDUCTION = 1 };
+#define OP_INPUTS(op, kind, dtypes, aliases) INPUTS_OF_##op = INPUTS_##kind,
+enum { KBENCH_OPS(OP_INPUTS) };
 
 #ifdef HAS_ALTERNATE_SQRT
 INLINE vec alternate_sqrt(const vec *in) {
@@ -21,12 +25,21 @@ INLINE vec alternate_sqrt(const vec *in) {
 #else
 #define ALTERNATE(op) NULL
 #endif
-#define KEEPS_BITS(op)                                                                             \
+#define STAYS_IN_16_BITS(op)                                                                       \
     (OP_##op == OP_negative || OP_##op == OP_abs || OP_##op == OP_maximum ||                       \
-     OP_##op == OP_minimum || OP_##op == OP_fmax || OP_##op == OP_fmin)
+     OP_##op == OP_minimum || OP_##op == OP_fmax || OP_##op == OP_fmin ||                          \
+     (VEC_MASKS &&                                                                                 \
+      (OP_##op == OP_floor || OP_##op == OP_ceil || OP_##op == OP_rint || OP_##op == OP_trunc)))
 #define OP_PLAN(name, count, scalar_bits)                                                          \
     ((struct plan){apply_##name, count, scalar_bits, .alternate = ALTERNATE(name),                 \
-                   .narrows = LANE_IS_HALF && !KEEPS_BITS(name)})
+                   .narrows = LANE_IS_HALF && !STAYS_IN_16_BITS(name)})
+
+#define IGNORES_SIGN(op)                                                                           \
+    (OP_##op == OP_negative || OP_##op == OP_square || OP_##op == OP_add ||                        \
+     OP_##op == OP_subtract || OP_##op == OP_multiply)
+#define HAS_TWIN(op)                                                                               \
+    (!LANE_IS_FLOAT &&                                                                             \
+     (OP_##op == OP_fmax || OP_##op == OP_fmin || (LANE_IS_UNSIGNED && IGNORES_SIGN(op))))
 
 #define APPLY(name, ...)                                                                           \
     INLINE vec apply_##name(const vec *in) {                                                       \
@@ -39,41 +52,64 @@ INLINE vec alternate_sqrt(const vec *in) {
             loop_##kind(plan, args, steps, pickers, from, end, hints);                             \
     }
 #define FUNCTIONS(name, op)                                                                        \
-    ((struct map_functions){OWN(op), name##_common, name##_gathered, name##_scattered, name##_any, \
-                            name##_long})
-/* The other layouts get functions of their own, so that a dense call sets up no stack frame. */
+    ((struct map_functions){OWN(op), NARROWER(name), name##_common, name##_gathered,               \
+                            name##_scattered, name##_any, name##_singly})
+/* The other layouts get functions of their own, so that a dense call sets up no stack frame. The
+ * variant above may enter at OWN(name). */
 #define STRIDED(name, op, plan)                                                                    \
     LOOP(name, common, plan)                                                                       \
     LOOP(name, gathered, plan)                                                                     \
     LOOP(name, scattered, plan)                                                                    \
     LOOP(name, any, plan)                                                                          \
-    OUTLINE void name##_long(char **args, const ptrdiff_t *steps, ptrdiff_t n, map_loop *loop,     \
-                             const struct strategy *strategy) {                                    \
-        map_long(plan, args, steps, n, loop, loop == name##_any, strategy);                        \
-    }                                                                                              \
-    OUTLINE void name(PARAMETERS) {                                                                \
+    LOOP(name, singly, plan)                                                                       \
+    __attribute__((visibility("hidden"))) kbench_kernel OWN(name), NARROWER(name);                 \
+    OUTLINE void name##_other(PARAMETERS) {                                                        \
         map_strided(plan, FUNCTIONS(name, op), args, dims, steps, strategy);                       \
+    }                                                                                              \
+    INLINE void name(PARAMETERS) {                                                                 \
+        if (!try_common_or_narrower(plan, FUNCTIONS(name, op), args, dims, steps, strategy))       \
+            CALL(name##_other);                                                                    \
+    }                                                                                              \
+    KERNEL_HEAD(OWN(name)) {                                                                       \
+        if (VEC_SHUFFLES && !VEC_MASKS && !HAS_TWIN(op))                                           \
+            CALL(name);                                                                            \
     }
-#define TRY_DENSE(plan)                                                                            \
-    if (LIKELY(is_dense(plan, steps))) {                                                           \
-        map_dense(plan, args, dims[0], steps, strategy);                                           \
-        return;                                                                                    \
+/* Defines a function that runs a call if it is dense, and returns whether it was. */
+#define DENSE(name, op, plan)                                                                      \
+    LOOP(name, routed, plan)                                                                       \
+    INLINE bool name(PARAMETERS) {                                                                 \
+        static const struct routed_kernel kernel = {OWN(op), INPUTS_OF_##op};                      \
+        if (!LIKELY(is_dense(plan, steps)))                                                        \
+            return false;                                                                          \
+        if (wants_route(plan, args, dims[0], strategy))                                            \
+            map_routed(args, dims[0], steps, strategy, name##_routed, &kernel);                    \
+        else                                                                                       \
+            map_dense(plan, args, dims[0], steps);                                                 \
+        return true;                                                                               \
     }
+#define CALL(function) function(args, dims, steps, strategy)
 
 #define DEFINE_UNARY(op)                                                                           \
     APPLY(op, in[0])                                                                               \
+    DENSE(dense_##op, op, OP_PLAN(op, 1, 0))                                                       \
     STRIDED(strided_##op, op, OP_PLAN(op, 1, 0))                                                   \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         TRY_TWIN(op)                                                                               \
-        TRY_DENSE(OP_PLAN(op, 1, 0))                                                               \
-        strided_##op(args, dims, steps, strategy);                                                 \
+        if (!CALL(dense_##op))                                                                     \
+            CALL(strided_##op);                                                                    \
     }
 
-#define TRY_COMMON(op, name, plan)                                                                 \
-    if (suits_common(plan, dims[0], steps)) {                                                      \
-        run_loop(FUNCTIONS(strided_##op, op), name##_common, args, steps, dims[0],                 \
-                 ROUTED_ELEMENTS, strategy);                                                       \
-        return;                                                                                    \
+/* One operand of a binary op is a scalar. */
+#define WITH_SCALAR(name, op, plan)                                                                \
+    DENSE(dense_##name, op, plan)                                                                  \
+    LOOP(name, common, plan)                                                                       \
+    OUTLINE void name(PARAMETERS) {                                                                \
+        if (CALL(dense_##name))                                                                    \
+            return;                                                                                \
+        if (suits_common(plan, dims[0], steps))                                                    \
+            run_loop(plan, name##_common, false, args, dims[0], steps, strategy, ROUTED_ELEMENTS); \
+        else                                                                                       \
+            CALL(strided_##op);                                                                    \
     }
 
 #define FEEDBACK_PLAN(op)                                                                          \
@@ -89,59 +125,65 @@ INLINE vec alternate_sqrt(const vec *in) {
                             : OP_##op == OP_add || OP_##op == OP_subtract ? OWN(sum)               \
                                                                           : NULL})
 
-#define DEFINE_BINARY(op)                                                                          \
-    APPLY(op, in[0], in[1])                                                                        \
-    STRIDED(strided_##op, op, OP_PLAN(op, 2, 0))                                                   \
-    LOOP(op##_scalar_a, common, OP_PLAN(op, 2, 1))                                                 \
-    LOOP(op##_scalar_b, common, OP_PLAN(op, 2, 2))                                                 \
+#define FEEDBACK(op)                                                                               \
     OUTLINE void any_order_##op(PARAMETERS) {                                                      \
         if (!LANE_IS_FLOAT || selects(FEEDBACK_PLAN(op)))                                          \
             reduce_in_any_order(FEEDBACK_PLAN(op), args, dims[0], steps, strategy);                \
     }                                                                                              \
     OUTLINE void feedback_##op(PARAMETERS) {                                                       \
         if (suits_any_order(FEEDBACK_PLAN(op), dims[0], steps))                                    \
-            any_order_##op(args, dims, steps, strategy);                                           \
+            CALL(any_order_##op);                                                                  \
         else                                                                                       \
             feed_back_in_order(FEEDBACK_PLAN(op), args, dims[0], steps);                           \
-    }                                                                                              \
+    }
+
+#define DEFINE_BINARY(op)                                                                          \
+    APPLY(op, in[0], in[1])                                                                        \
+    DENSE(dense_##op, op, OP_PLAN(op, 2, 0))                                                       \
+    STRIDED(strided_##op, op, OP_PLAN(op, 2, 0))                                                   \
+    WITH_SCALAR(op##_scalar_a, op, OP_PLAN(op, 2, 1))                                              \
+    WITH_SCALAR(op##_scalar_b, op, OP_PLAN(op, 2, 2))                                              \
+    FEEDBACK(op)                                                                                   \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         TRY_TWIN(op)                                                                               \
-        if (UNLIKELY(feeds_back(args, steps))) {                                                   \
-            feedback_##op(args, dims, steps, strategy);                                            \
+        if (UNLIKELY(feeds_back(args, steps)))                                                     \
+            CALL(feedback_##op);                                                                   \
+        else if (CALL(dense_##op))                                                                 \
             return;                                                                                \
-        }                                                                                          \
-        TRY_DENSE(OP_PLAN(op, 2, 0))                                                               \
-        if (VEC_SHUFFLES && steps[1] == 0) {                                                       \
-            TRY_DENSE(OP_PLAN(op, 2, 2))                                                           \
-            TRY_COMMON(op, op##_scalar_b, OP_PLAN(op, 2, 2))                                       \
-        } else if (VEC_SHUFFLES && steps[0] == 0) {                                                \
-            TRY_DENSE(OP_PLAN(op, 2, 1))                                                           \
-            TRY_COMMON(op, op##_scalar_a, OP_PLAN(op, 2, 1))                                       \
-        }                                                                                          \
-        strided_##op(args, dims, steps, strategy);                                                 \
+        else if (VEC_SHUFFLES && steps[1] == 0)                                                    \
+            CALL(op##_scalar_b);                                                                   \
+        else if (VEC_SHUFFLES && steps[0] == 0)                                                    \
+            CALL(op##_scalar_a);                                                                   \
+        else                                                                                       \
+            CALL(strided_##op);                                                                    \
     }
 
 #if LANE_IS_HALF
 APPLY(clip_usual, in[0], in[1], in[2])
-#define TRY_USUAL_BOUNDS                                                                           \
-    if (is_dense(PLAN(NULL, 3, 6), steps) && dims[0] > 0 &&                                        \
-        are_usual_bounds(UNALIGNED(ulane, args[1]), UNALIGNED(ulane, args[2])))                    \
-    TRY_DENSE(PLAN(apply_clip_usual, 3, 6))
+DENSE(dense_clip_usual, clip, PLAN(apply_clip_usual, 3, 6))
+#define CLIP_BY_USUAL_BOUNDS                                                                       \
+    (dims[0] > 0 && are_usual_bounds(UNALIGNED(ulane, args[1]), UNALIGNED(ulane, args[2])) &&      \
+     CALL(dense_clip_usual))
 #else
-#define TRY_USUAL_BOUNDS
+#define CLIP_BY_USUAL_BOUNDS false
 #endif
 
 #define DEFINE_CLIP(op)                                                                            \
     APPLY(op, in[0], in[1], in[2])                                                                 \
     APPLY(op##_scalars, in[0], in[1], in[2])                                                       \
+    DENSE(dense_##op, op, PLAN(apply_##op, 3, 0))                                                  \
+    DENSE(dense_##op##_scalars, op, PLAN(apply_##op##_scalars, 3, 6))                              \
     STRIDED(strided_##op, op, PLAN(apply_##op, 3, 0))                                              \
     STRIDED(strided_##op##_scalars, op, PLAN(apply_##op##_scalars, 3, 6))                          \
+    OUTLINE void op##_by_arrays(PARAMETERS) {                                                      \
+        if (!CALL(dense_##op))                                                                     \
+            CALL(strided_##op);                                                                    \
+    }                                                                                              \
     KERNEL_HEAD(OWN(op)) {                                                                         \
-        TRY_USUAL_BOUNDS                                                                           \
-        TRY_DENSE(PLAN(apply_##op##_scalars, 3, 6))                                                \
-        TRY_DENSE(PLAN(apply_##op, 3, 0))                                                          \
-        (steps[1] == 0 && steps[2] == 0 ? strided_##op##_scalars : strided_##op)(args, dims,       \
-                                                                                 steps, strategy); \
+        if (steps[1] != 0 || steps[2] != 0)                                                        \
+            CALL(op##_by_arrays);                                                                  \
+        else if (!CLIP_BY_USUAL_BOUNDS && !CALL(dense_##op##_scalars))                             \
+            CALL(strided_##op##_scalars);                                                          \
     }
 
 INLINE bool has_default_fills(char **args) {
@@ -153,35 +195,54 @@ INLINE bool has_default_fills(char **args) {
 #define DEFINE_NAN_TO_NUM(op)                                                                      \
     APPLY(op, in[0], in[1], in[2], in[3])                                                          \
     APPLY(op##_default, in[0])                                                                     \
+    DENSE(dense_##op, op, PLAN(apply_##op, 4, 14))                                                 \
+    DENSE(dense_##op##_default, op, PLAN(apply_##op##_default, 4, 14))                             \
     STRIDED(strided_##op, op, PLAN(apply_##op, 4, 14))                                             \
     KERNEL_HEAD(OWN(op)) {                                                                         \
-        if (has_default_fills(args))                                                               \
-            TRY_DENSE(PLAN(apply_##op##_default, 4, 14))                                           \
-        TRY_DENSE(PLAN(apply_##op, 4, 14))                                                         \
-        strided_##op(args, dims, steps, strategy);                                                 \
+        if (!(has_default_fills(args) ? CALL(dense_##op##_default) : CALL(dense_##op)))            \
+            CALL(strided_##op);                                                                    \
     }
 
-/* Integers give one result in any order, so backwards they are simply read forwards. */
+/* An early NaN is the answer, and is found before anything is set up. */
+INLINE bool stop_at_early_nan(char **args, ptrdiff_t n, ptrdiff_t step) {
 #if LANE_IS_FLOAT
-#define BACKWARDS(op) reduce_##op(PLAN(identity, 1, 0), -1, args, dims[0], steps, strategy)
+    enum { EARLY = 4, LEAST_ELEMENTS = 64 };
+    UNROLLED
+    for (ptrdiff_t i = 0; i < EARLY && n >= LEAST_ELEMENTS; i++) {
+        ulane bits = UNALIGNED(ulane, args[0] + i * step);
+        if (UNLIKELY(is_nan_bits(bits))) {
+            UNALIGNED(ulane, args[1]) = bits;
+            return true;
+        }
+    }
 #else
-#define BACKWARDS(op) call_backwards(args, dims, steps, OWN(op), 2, strategy)
+    (void)args, (void)n, (void)step;
 #endif
+    return false;
+}
 
+#define REDUCE_IN_LAYOUT(name, op, layout)                                                         \
+    OUTLINE void name(PARAMETERS) {                                                                \
+        reduce_##op(PLAN(identity, 1, 0), layout, args, dims[0], steps, strategy);                 \
+    }
+/* Integers give one result in any order, so backwards they are simply read forwards. */
 #define DEFINE_BY_LAYOUT(op)                                                                       \
-    OUTLINE void strided_##op(PARAMETERS) {                                                        \
-        reduce_##op(PLAN(identity, 1, 0), LAYOUT_ANY, args, dims[0], steps, strategy);             \
-    }                                                                                              \
-    OUTLINE void backwards_##op(PARAMETERS) {                                                      \
-        BACKWARDS(op);                                                                             \
-    }                                                                                              \
+    REDUCE_IN_LAYOUT(dense_##op, op, LAYOUT_DENSE)                                                 \
+    REDUCE_IN_LAYOUT(backwards_##op, op, -1)                                                       \
+    REDUCE_IN_LAYOUT(strided_##op, op, LAYOUT_ANY)                                                 \
     KERNEL_HEAD(OWN(op)) {                                                                         \
+        if (stop_at_early_nan(args, dims[0], steps[0]))                                            \
+            return;                                                                                \
         if (LIKELY(steps[0] == LANE_BYTES))                                                        \
-            reduce_##op(PLAN(identity, 1, 0), LAYOUT_DENSE, args, dims[0], steps, strategy);       \
-        else if (VEC_SHUFFLES && steps[0] == -LANE_BYTES && dims[0] > 0)                           \
-            backwards_##op(args, dims, steps, strategy);                                           \
+            CALL(dense_##op);                                                                      \
+        else if (!LANE_IS_FLOAT && steps[0] < 0 && dims[0] >= 4 * LANES)                           \
+            call_backwards(args, dims, steps, OWN(op), 2, strategy);                               \
+        else if (LANE_IS_FLOAT && VEC_SHUFFLES && steps[0] == -LANE_BYTES)                         \
+            CALL(backwards_##op);                                                                  \
+        else if (reduces_narrower(dims[0], steps[0]))                                              \
+            CALL(NARROWER(op));                                                                    \
         else                                                                                       \
-            strided_##op(args, dims, steps, strategy);                                             \
+            CALL(strided_##op);                                                                    \
     }
 
 #define DEFINE_REDUCTION(op) DEFINE_##op(op)
@@ -190,8 +251,10 @@ INLINE bool has_default_fills(char **args) {
 #if LANE_IS_FLOAT
 #define DEFINE_sum(op)                                                                             \
     KERNEL_HEAD(OWN(op)) {                                                                         \
-        store_sum_onto(args[1], 0, args[0], steps[0], dims[0]);                                    \
-        (void)strategy;                                                                            \
+        if (steps[0] != LANE_BYTES && reduces_narrower(dims[0], steps[0]))                         \
+            CALL(NARROWER(op));                                                                    \
+        else                                                                                       \
+            store_sum_onto(args[1], 0, args[0], steps[0], dims[0]);                                \
     }
 #else
 #define DEFINE_sum DEFINE_BY_LAYOUT
@@ -202,9 +265,6 @@ INLINE bool has_default_fills(char **args) {
 #if LANE_IS_FLOAT
 #define TRY_TWIN(op)
 #else
-#define IGNORES_SIGN(op)                                                                           \
-    (OP_##op == OP_negative || OP_##op == OP_square || OP_##op == OP_add ||                        \
-     OP_##op == OP_subtract || OP_##op == OP_multiply)
 #define TRY_TWIN(op)                                                                               \
     if (OP_##op == OP_fmax || OP_##op == OP_fmin) {                                                \
         (OP_##op == OP_fmax ? OWN(maximum) : OWN(minimum))(args, dims, steps, strategy);           \
@@ -249,7 +309,7 @@ KERNEL_HEAD(KERNEL_NAME(VEC_ISA, nan_to_num, COMPLEX_DTYPE)) {
         for (ptrdiff_t offset = 0; offset <= LANE_BYTES; offset += LANE_BYTES) {
             char *parts[] = {args[0] + i * steps[0] + offset, args[1], args[2], args[3],
                              args[4] + i * steps[4] + offset};
-            strided_nan_to_num(parts, &count, steps, strategy);
+            OWN(nan_to_num)(parts, &count, steps, strategy);
         }
     }
 }

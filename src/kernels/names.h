@@ -10,7 +10,7 @@
 #define EACH_KERNEL(op, kind, dtypes, aliases) KBENCH_##dtypes(KERNEL, op, kind)
 
 #define KERNEL(op, kind, dtype) SLOT_##op##_##dtype,
-enum kernel_slot { KBENCH_OPS(EACH_KERNEL) SLOT_repeat, SLOT_ceiling, SLOT_COUNT };
+enum kernel_slot { KBENCH_OPS(EACH_KERNEL) SLOT_repeat, SLOT_sum_counts, SLOT_ceiling, SLOT_COUNT };
 #undef KERNEL
 
 #ifdef VEC_ISA
@@ -18,6 +18,20 @@ enum kernel_slot { KBENCH_OPS(EACH_KERNEL) SLOT_repeat, SLOT_ceiling, SLOT_COUNT
 #define KERNEL(op, kind, dtype) kbench_kernel KERNEL_NAME(VEC_ISA, op, dtype);
 KBENCH_OPS(EACH_KERNEL)
 #undef KERNEL
-kbench_kernel KERNEL_NAME(VEC_ISA, repeat, bytes), KERNEL_NAME(VEC_ISA, ceiling, bytes);
+
+/* A variant hands the calls that its width does not help to the one below. */
+#define BELOW_avx512 avx2
+#define BELOW_avx2 sse4
+#define BELOW_sse4 portable
+#define BELOW_neon portable
+#define BELOW_portable portable
+#define BELOW_PASTE(isa) BELOW_##isa
+#define BELOW(isa) BELOW_PASTE(isa)
+#define KERNEL(op, kind, dtype) kbench_kernel KERNEL_NAME(BELOW(VEC_ISA), op, dtype);
+KBENCH_OPS(EACH_KERNEL)
+#undef KERNEL
+
+kbench_kernel KERNEL_NAME(VEC_ISA, repeat, bytes), KERNEL_NAME(VEC_ISA, sum, counts),
+    KERNEL_NAME(VEC_ISA, ceiling, bytes);
 #pragma GCC visibility pop
 #endif

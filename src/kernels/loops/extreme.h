@@ -125,8 +125,9 @@ INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bo
         tally = tally_of(fetch(source, layout, 0));
         for (ptrdiff_t end = next + first_stretch; LIKELY(!saw_nan(tally));) {
             end = !LANE_IS_FLOAT || n - end < first_stretch ? n : end;
-            struct visit_order order =
-                plan_visits(next, end, fronts, next, burst_bytes(source, layout, 0));
+            struct visit_order order = plan_visits(
+                next, end, fronts, next,
+                burst_bytes(layout == LAYOUT_DENSE ? LANE_BYTES : distance_of(source->step[0]), 0));
             EACH_SEGMENT (order)
                 tally = tally_range(tally, source, layout, order.from, order.to, largest);
             if (end == n || saw_nan(tally))

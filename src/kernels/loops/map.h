@@ -4,34 +4,8 @@
 
 #include "kernels/loops/source.h"
 
-struct route {
-    struct visit_order order;
-    bool streaming;
-};
-
-INLINE bool fits_caches(const struct strategy *strategy, size_t footprint) {
-    return LIKELY(footprint < strategy->fronts_bytes && footprint < strategy->streaming_bytes);
-}
-
-/* How to cover elements [from, last) of an output. Unless the call is in place, a contiguous
- * output's vector at `from` must be aligned if any is. */
-INLINE struct route plan_route(const struct source *source, int layout, const char *out,
-                               ptrdiff_t step, ptrdiff_t from, ptrdiff_t last,
-                               const struct strategy *strategy) {
-    size_t bytes = footprint(source, layout, last + LANES) + touched(step, last + LANES);
-    if (fits_caches(strategy, bytes))
-        return (struct route){plan_visits(from, last, 1, 0, 0), false};
-    bool streaming = VEC_X86 && bytes >= strategy->streaming_bytes && step == LANE_BYTES &&
-                     (uintptr_t)out % LANE_BYTES == 0;
-    EACH_INPUT (k, source->plan)
-        streaming &= source->start[k] != out; /* in place, lines are cached */
-    ptrdiff_t to_line = (ptrdiff_t)(-(uintptr_t)(out + from * LANE_BYTES) % LINE_BYTES);
-    ptrdiff_t base = from + to_line / VEC_BYTES * LANES; /* whole vectors, so no segments overlap */
-    /* A strided loop pays more for each segment. */
-    int fronts = fronts_for(strategy, layout == LAYOUT_DENSE ? bytes : bytes / 2);
-    return (struct route){plan_visits(from, last, fronts, base, burst_bytes(source, layout, step)),
-                          streaming};
-}
+/* From so many elements, a call repays aligned stores and a look at the strategy. */
+enum { ROUTED_ELEMENTS = 16 * LANES };
 
 INLINE void store_block(char *p, const vec *results, int count, bool streaming, bool narrowed) {
     if (UNLIKELY(streaming)) {
@@ -40,8 +14,10 @@ INLINE void store_block(char *p, const vec *results, int count, bool streaming, 
             store_streaming(p + u * VEC_BYTES, results[u]);
     } else {
         UNROLLED
-        for (ptrdiff_t u = 0; u < count; u++)
+        for (ptrdiff_t u = 0; u < count; u++) {
             (narrowed ? store_narrowed : store)(p + u * VEC_BYTES, results[u]);
+            keep_memory_order();
+        }
     }
 }
 
@@ -55,8 +31,10 @@ INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll,
     for (; i < to - (unroll - 1) * LANES; i += unroll * LANES) {
         vec results[MAX_UNROLL];
         UNROLLED
-        for (int u = 0; u < unroll - 1; u++)
+        for (int u = 0; u < unroll - 1; u++) {
             results[u] = fetch(source, layout, i + u * LANES);
+            keep_memory_order();
+        }
         results[unroll - 1] = fetch(&last, layout, i + (unroll - 1) * LANES);
         store_block(out + i * LANE_BYTES, results, unroll, streaming, source->plan.narrows);
     }
@@ -75,9 +53,25 @@ INLINE bool is_dense(struct plan plan, const ptrdiff_t *steps) {
     return has_dense_inputs(plan, steps) && steps[plan.inputs] == LANE_BYTES;
 }
 
+INLINE bool is_in_place(struct plan plan, char **args) {
+    bool same = false;
+    EACH_INPUT (k, plan)
+        same |= !is_scalar(plan, k) && args[k] == args[plan.inputs];
+    return same;
+}
+
+/* Whether the strategy has a trick for n dense elements. In place, the output is cached anyway. */
+INLINE bool wants_route(struct plan plan, char **args, ptrdiff_t n,
+                        const struct strategy *strategy) {
+    size_t bytes =
+        (size_t)n * LANE_BYTES * (size_t)(plan.inputs - __builtin_popcount(plan.scalars) + 1);
+    return n >= ROUTED_ELEMENTS &&
+           (UNLIKELY(bytes >= strategy->fronts_bytes) ||
+            (VEC_X86 && UNLIKELY(bytes >= strategy->streaming_bytes) && !is_in_place(plan, args)));
+}
+
 /* For operands that are is_dense. The ends are computed first, so in place is safe. */
-INLINE void map_dense(struct plan plan, char **args, ptrdiff_t n, const ptrdiff_t *steps,
-                      const struct strategy *strategy) {
+INLINE void map_dense(struct plan plan, char **args, ptrdiff_t n, const ptrdiff_t *steps) {
     if (UNLIKELY(n <= 0))
         return;
     struct source source;
@@ -89,15 +83,8 @@ INLINE void map_dense(struct plan plan, char **args, ptrdiff_t n, const ptrdiff_
     }
     ptrdiff_t last = n - LANES;
     vec head = fetch(&source, LAYOUT_DENSE, 0), tail = fetch(&source, LAYOUT_DENSE, last);
-    if (last > LANES) {
-        struct route route =
-            plan_route(&source, LAYOUT_DENSE, out, LANE_BYTES, aligned_start(out), last, strategy);
-        EACH_SEGMENT (route.order)
-            map_range(&source, LAYOUT_DENSE, unroll_of(plan), out, route.order.from, route.order.to,
-                      route.streaming);
-        if (UNLIKELY(route.streaming))
-            finish_streaming();
-    }
+    if (last > LANES)
+        map_range(&source, LAYOUT_DENSE, unroll_of(plan), out, aligned_start(out), last, false);
     store(out, head);
     store(out + last * LANE_BYTES, tail);
 }

@@ -2,36 +2,67 @@
  * strided_loops.h, and does no more set-up than the length repays. */
 #pragma once
 
-#include "kbench.h"
-#include "kernels/loops/strided_loops.h"
+#include "kernels/loops/route.h"
 
 struct map_functions {
-    kbench_kernel *kernel;
-    map_loop *common, *gathered, *scattered, *any;
-    void (*map_long)(char **args, const ptrdiff_t *steps, ptrdiff_t n, map_loop *loop,
-                     const struct strategy *strategy);
+    kbench_kernel *kernel, *narrower; /* the latter is the strided entry of the variant below */
+    map_loop *common, *gathered, *scattered, *any, *singly;
 };
 
 /* Which loops this ISA and dtype use; the others are left empty, to save build time. With few
  * lanes, the branches of LAYOUT_ANY would cost as much as gathering does. */
 enum {
+    HAS_routed_LOOP = true,
+    HAS_singly_LOOP = true,
     HAS_common_LOOP = VEC_SHUFFLES,
-    HAS_gathered_LOOP = !MANY_LANES && VEC_BYTES > 16,
+    HAS_gathered_LOOP = !MANY_LANES && VEC_BYTES == 32,
     HAS_scattered_LOOP = VEC_SHUFFLES,
     HAS_any_LOOP = true
 };
 
-/* From so many elements a call repays pickers, and then aligned stores and a route. */
-enum {
-    PICKED_ELEMENTS = MANY_LANES ? 4 * LANES : 2 * (ptrdiff_t)ELEMENTS_PER_PIECE,
-    ROUTED_ELEMENTS = 16 * LANES
-};
+#if VEC_MASKS
+enum { LEAST_WIDE_ELEMENTS = 128 };
 
-INLINE bool is_in_place(struct plan plan, char **args) {
-    bool same = false;
-    EACH_INPUT (k, plan)
-        same |= !is_scalar(plan, k) && args[k] == args[plan.inputs];
-    return same;
+/* The elements that repay a picker or a placer. With few lanes, each piece more saves far less. */
+INLINE ptrdiff_t elements_to_repay(ptrdiff_t step) {
+    if (LANES > 16 || distance_of(step) <= 2 * LANE_BYTES)
+        return LEAST_WIDE_ELEMENTS;
+    return (distance_of(step) <= 3 * LANE_BYTES ? 3 : 16) * (ptrdiff_t)LEAST_WIDE_ELEMENTS;
+}
+
+/* Wider vectors gain nothing where each element is a load or a store of its own, or where a call is
+ * too short to repay their set-up, so those calls go to the 256-bit kernel. */
+INLINE bool suits_narrower(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps) {
+    ptrdiff_t step = steps[plan.inputs];
+    if (n < LEAST_WIDE_ELEMENTS)
+        return true;
+    if (distance_of(step) != LANE_BYTES)
+        return !suits_placer(step) || !has_dense_inputs(plan, steps) ||
+               n < 2 * elements_to_repay(step);
+    EACH_INPUT (k, plan) {
+        if (!is_scalar(plan, k) && steps[k] != 0 &&
+            (!suits_picker(steps[k]) || n < elements_to_repay(steps[k])))
+            return true;
+    }
+    return false;
+}
+
+enum { PICKED_ELEMENTS = 0 };
+#else
+/* Half a vector is better than single elements, unless it converts f16 in software. */
+INLINE bool suits_narrower(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps) {
+    (void)plan, (void)steps;
+    return VEC_BYTES == 32 && !LANE_IS_HALF && MANY_LANES && n >= LANES / 2 && n < LANES;
+}
+
+/* From so many elements, a call repays pickers. */
+enum { PICKED_ELEMENTS = MANY_LANES ? 4 * LANES : 2 * (ptrdiff_t)ELEMENTS_PER_PIECE };
+#endif
+
+/* The same for a reduction of a strided array. */
+INLINE bool reduces_narrower(ptrdiff_t n, ptrdiff_t step) {
+    const struct plan one_array = {.inputs = 1};
+    return VEC_MASKS && suits_narrower(one_array, n / 2, (const ptrdiff_t[]){step, LANE_BYTES});
 }
 
 INLINE bool suits_common(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps) {
@@ -50,34 +81,6 @@ INLINE bool suits_gathered(struct plan plan, const ptrdiff_t *steps) {
     return suits;
 }
 
-INLINE void map_long(struct plan plan, char **args, const ptrdiff_t *steps, ptrdiff_t n,
-                     map_loop *loop, bool picks, const struct strategy *strategy) {
-    struct source source;
-    struct picker pickers[MAX_INPUTS];
-    open_source(&source, plan, args, steps);
-    if (picks)
-        attach_pickers(&source, pickers, n);
-    char *out = args[plan.inputs];
-    ptrdiff_t step = steps[plan.inputs], from = 0;
-    if (n >= ROUTED_ELEMENTS && step == LANE_BYTES && !is_in_place(plan, args))
-        from = aligned_start(out) % LANES;
-    if (from > 0)
-        loop(args, steps, pickers, 0, LANES, (struct store_hints){0});
-    if (n >= ROUTED_ELEMENTS &&
-        !fits_caches(strategy, footprint(&source, LAYOUT_ANY, n) + touched(step, n))) {
-        ptrdiff_t end = n - (n - from) % LANES;
-        struct route route = plan_route(&source, LAYOUT_ANY, out, step, from, end, strategy);
-        EACH_SEGMENT (route.order)
-            loop(args, steps, pickers, route.order.from, route.order.to,
-                 (struct store_hints){.streaming = route.streaming});
-        if (route.streaming)
-            finish_streaming();
-        from = end;
-    }
-    loop(args, steps, pickers, from, n,
-         (struct store_hints){.prefetch_bytes = strategy->prefetch_bytes});
-}
-
 /* Calls a kernel on the same elements from the other end. */
 OUTLINE void call_backwards(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
                             kbench_kernel *kernel, int operands, void *data) {
@@ -90,41 +93,50 @@ OUTLINE void call_backwards(char **args, const ptrdiff_t *dims, const ptrdiff_t 
     kernel(ends, dims, back, data);
 }
 
-INLINE void run_loop(struct map_functions functions, map_loop *loop, char **args,
-                     const ptrdiff_t *steps, ptrdiff_t n, ptrdiff_t long_elements,
-                     const struct strategy *strategy) {
-    static const struct picker no_pickers[MAX_INPUTS];
+INLINE void run_loop(struct plan plan, map_loop *loop, bool picks, char **args, ptrdiff_t n,
+                     const ptrdiff_t *steps, void *strategy, ptrdiff_t long_elements) {
+    static const struct picker no_pickers[MAX_ARRAY_INPUTS];
     if (n >= long_elements)
-        functions.map_long(args, steps, n, loop, strategy);
+        map_long(args, n, steps, strategy, loop, (struct long_call){plan.inputs, picks});
     else
         loop(args, steps, no_pickers, 0, n, (struct store_hints){0});
 }
 
+/* Returns false, and writes nothing, unless the call is one that needs no stack frame here. */
+INLINE bool try_common_or_narrower(struct plan plan, struct map_functions functions, char **args,
+                                   const ptrdiff_t *dims, const ptrdiff_t *steps, void *strategy) {
+    if (VEC_MASKS && dims[0] < 2 * LANES)
+        functions.narrower(args, dims, steps, strategy);
+    else if (suits_common(plan, dims[0], steps))
+        run_loop(plan, functions.common, false, args, dims[0], steps, strategy, ROUTED_ELEMENTS);
+    else if (suits_narrower(plan, dims[0], steps))
+        functions.narrower(args, dims, steps, strategy);
+    else
+        return false;
+    return true;
+}
+
+/* For all other calls. */
 INLINE void map_strided(struct plan plan, struct map_functions functions, char **args,
                         const ptrdiff_t *dims, const ptrdiff_t *steps, void *strategy) {
     ptrdiff_t n = dims[0], whole = n & -LANES;
-    if (n >= LANES) {
-        if (suits_common(plan, n, steps)) {
-            run_loop(functions, functions.common, args, steps, n, ROUTED_ELEMENTS, strategy);
-            return;
-        }
-        if (steps[plan.inputs] == -LANE_BYTES && n >= 2 * LANES) {
-            call_backwards(args, dims, steps, functions.kernel, plan.inputs + 1, strategy);
-            return;
-        }
-        if (3 * (n - whole) > LANES && !is_in_place(plan, args))
-            whole = n; /* a vector that overlaps is cheaper than so many single elements */
+    if (steps[plan.inputs] == -LANE_BYTES && n >= 2 * LANES) {
+        call_backwards(args, dims, steps, functions.kernel, plan.inputs + 1, strategy);
+        return;
     }
+    /* A vector that overlaps is cheaper than so many single elements. */
+    if (n >= LANES && (VEC_MASKS || 3 * (n - whole) > LANES) && !is_in_place(plan, args))
+        whole = n;
     if (whole < n && n > 0)
-        map_singly(plan, args, steps, whole, n);
+        functions.singly(args, steps, NULL, whole, n, (struct store_hints){0});
     if (whole <= 0)
         return;
+    const ptrdiff_t long_elements = 4 * (ptrdiff_t)ROUTED_ELEMENTS;
     if (HAS_scattered_LOOP && has_dense_inputs(plan, steps))
-        run_loop(functions, functions.scattered, args, steps, whole, 4 * (ptrdiff_t)ROUTED_ELEMENTS,
-                 strategy);
+        run_loop(plan, functions.scattered, false, args, whole, steps, strategy,
+                 VEC_MASKS ? PTRDIFF_MAX : long_elements);
     else if (suits_gathered(plan, steps))
-        run_loop(functions, functions.gathered, args, steps, whole, 4 * (ptrdiff_t)ROUTED_ELEMENTS,
-                 strategy);
+        run_loop(plan, functions.gathered, false, args, whole, steps, strategy, long_elements);
     else
-        run_loop(functions, functions.any, args, steps, whole, PICKED_ELEMENTS, strategy);
+        run_loop(plan, functions.any, true, args, whole, steps, strategy, PICKED_ELEMENTS);
 }

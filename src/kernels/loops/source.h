@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/loops/visit_order.h"
+#include "kernels/vec/picker.h"
 #include "kernels/vec/short.h"
-#include "kernels/vec/strided.h"
 
 enum { MAX_INPUTS = 9, MAX_UNROLL = 16 };
 
@@ -23,9 +23,10 @@ struct plan {
     bool narrows;      /* a hint that f16 is widened at once, and narrowed last */
 };
 
-/* A layout is a constant: the step, in elements, of all inputs but the scalars, or one of the two
- * that take any steps. LAYOUT_ANY chooses a way for each input, and LAYOUT_GATHERED does not. */
-enum { LAYOUT_ANY = 0, LAYOUT_DENSE = 1, LAYOUT_GATHERED = INT8_MAX };
+/* A layout is a constant: the step, in elements, of all inputs but the scalars, or one that takes
+ * steps at run time. LAYOUT_ANY chooses a way for each input, LAYOUT_PICKED is the same for steps
+ * that need no gather, and LAYOUT_GATHERED always gathers. */
+enum { LAYOUT_ANY = 0, LAYOUT_DENSE = 1, LAYOUT_PICKED = INT8_MAX - 1, LAYOUT_GATHERED = INT8_MAX };
 
 struct source {
     struct plan plan;
@@ -103,12 +104,8 @@ INLINE size_t footprint(const struct source *source, int layout, ptrdiff_t n) {
 
 /* A burst on one front is measured in results, and shrinks as the steps grow. Steps that skip
  * whole lines gain nothing from several fronts, and get 0. */
-INLINE ptrdiff_t burst_bytes(const struct source *source, int layout, ptrdiff_t out_step) {
-    if (layout == LAYOUT_DENSE)
-        return BURST_BYTES;
-    ptrdiff_t widest = distance_of(out_step);
-    EACH_INPUT (k, source->plan)
-        widest = distance_of(source->step[k]) > widest ? distance_of(source->step[k]) : widest;
+INLINE ptrdiff_t burst_bytes(ptrdiff_t widest_input, ptrdiff_t out_step) {
+    ptrdiff_t widest = distance_of(out_step) > widest_input ? distance_of(out_step) : widest_input;
     if (widest >= 2 * (ptrdiff_t)LINE_BYTES)
         return 0;
     if (widest > 6 * LANE_BYTES)
@@ -132,6 +129,14 @@ INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t 
         return (source->plan.narrows ? load : load_once)(source->start[k] + i * LANE_BYTES);
     if (layout == LAYOUT_GATHERED)
         return gather(walk(source->start[k], i * source->step[k]), source->step[k]);
+#if VEC_MASKS
+    if (layout == LAYOUT_PICKED) {
+        const char *at = walk(source->start[k], i * source->step[k]);
+        if (source->step[k] == LANE_BYTES)
+            return load(at);
+        return UNLIKELY(source->step[k] == 0) ? load_splat(at) : pick(&source->pickers[k], at);
+    }
+#endif
     ptrdiff_t step = layout == LAYOUT_ANY ? source->step[k] : layout * LANE_BYTES;
     const char *p = source->start[k] + i * step;
     if (layout == LAYOUT_ANY)

@@ -52,6 +52,12 @@ INLINE void loop_in_layout(struct plan plan, int layout, int unroll, LOOP_PARAME
         map_range(&source, layout, unroll, out, from, to, hints.streaming);
 }
 
+/* Contiguous operands, when they are so large as to want a route. Memory then sets the pace. */
+INLINE void loop_routed(struct plan plan, LOOP_PARAMETERS) {
+    int unroll = plan.alternate ? unroll_of(plan) : VEC_BYTES < LINE_BYTES ? 2 : 1;
+    loop_in_layout(plan, LAYOUT_DENSE, unroll, args, steps, pickers, from, end, hints);
+}
+
 /* The arrays share a step of -1, 2 or 3, whose shuffles are constants. The output is contiguous. */
 INLINE void loop_common(struct plan plan, LOOP_PARAMETERS) {
 #define LOOP_AT_STEP(layout)                                                                       \
@@ -70,6 +76,27 @@ INLINE void loop_gathered(struct plan plan, LOOP_PARAMETERS) {
     loop_in_layout(plan, LAYOUT_GATHERED, 1, args, steps, pickers, from, end, hints);
 }
 
+#if VEC_MASKS
+/* Only the output is strided, by a step that suits a placer. */
+INLINE void loop_scattered(struct plan plan, LOOP_PARAMETERS) {
+    (void)hints;
+    const struct source source = source_of(plan, args, steps, pickers);
+    char *out = args[plan.inputs];
+    ptrdiff_t step = steps[plan.inputs];
+    struct placer placer;
+    fill_placer(&placer, step);
+    EACH_RANGE (from, to, end) {
+        ROLLED
+        for (ptrdiff_t i = from; i < to; i += LANES)
+            place(&placer, out + i * step, fetch(&source, LAYOUT_DENSE, i));
+    }
+}
+
+/* Each input is contiguous or a scalar, or suits a picker. The output is contiguous. */
+INLINE void loop_any(struct plan plan, LOOP_PARAMETERS) {
+    loop_in_layout(plan, LAYOUT_PICKED, 1, args, steps, pickers, from, end, hints);
+}
+#else
 /* Only the output is strided. If its elements are close and cached, they are fetched ahead. */
 INLINE void loop_scattered(struct plan plan, LOOP_PARAMETERS) {
     const struct source source = source_of(plan, args, steps, pickers);
@@ -98,10 +125,12 @@ INLINE void loop_any(struct plan plan, LOOP_PARAMETERS) {
             put(out + i * step, step, fetch(&source, LAYOUT_ANY, i), hints.streaming);
     }
 }
+#endif
 
-INLINE void map_singly(struct plan plan, char **args, const ptrdiff_t *steps, ptrdiff_t from,
-                       ptrdiff_t end) {
-    const struct source source = source_of(plan, args, steps, NULL);
+/* An element at a time, for any range. */
+INLINE void loop_singly(struct plan plan, LOOP_PARAMETERS) {
+    (void)hints;
+    const struct source source = source_of(plan, args, steps, pickers);
     char *out = args[plan.inputs];
     ptrdiff_t step = steps[plan.inputs];
     ROLLED

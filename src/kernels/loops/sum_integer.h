@@ -82,8 +82,9 @@ INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n,
     add_lanes(&tail, fetch(source, layout, n - LANES), left_over);
     vec_u64 totals = flush(tail);
     int fronts = fronts_for(strategy, footprint(source, layout, n));
-    struct visit_order order =
-        plan_visits(0, n - n % LANES, fronts, 0, burst_bytes(source, layout, 0));
+    struct visit_order order = plan_visits(
+        0, n - n % LANES, fronts, 0,
+        burst_bytes(layout == LAYOUT_DENSE ? LANE_BYTES : distance_of(source->step[0]), 0));
     EACH_SEGMENT (order)
         totals = sum_range(totals, source, layout, order.from, order.to);
     UNROLLED

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/ops/real.h"
+#include "kernels/vec/round_half.h"
 
 #if LANE_IS_FLOAT
 INLINE vec op_negative(vec x) {
@@ -41,16 +42,25 @@ INLINE vec op_sign(vec x) {
         return in_reals2(name##_of_one_nan, a, b);                                                 \
     }
 
+#if LANE_IS_HALF && VEC_MASKS
+#define ROUNDING(name, mode)                                                                       \
+    INLINE vec op_##name(vec x) {                                                                  \
+        return round_halves(x, mode);                                                              \
+    }
+#else
+#define ROUNDING(name, mode) REAL_UNARY(name, real_round(x, mode))
+#endif
+
 /* NumPy's constants. It divides in the working precision, so f32's 180/pi is one place low. */
 #define RADIANS_PER_DEGREE ((real_lane)(REAL_BITS == 64 ? 0x1.1df46a2529d39p-6 : 0x1.1df46ap-6))
 #define DEGREES_PER_RADIAN ((real_lane)(REAL_BITS == 64 ? 0x1.ca5dc1a63c1f8p+5 : 0x1.ca5dcp+5))
 
 /* clang-format off */
 REAL_UNARY(square, x * x)
-REAL_UNARY(floor, real_round(x, ROUND_DOWN))
-REAL_UNARY(ceil, real_round(x, ROUND_UP))
-REAL_UNARY(rint, real_round(x, ROUND_NEAREST))
-REAL_UNARY(trunc, real_round(x, ROUND_TO_ZERO))
+ROUNDING(floor, ROUND_DOWN)
+ROUNDING(ceil, ROUND_UP)
+ROUNDING(rint, ROUND_NEAREST)
+ROUNDING(trunc, ROUND_TO_ZERO)
 REAL_UNARY(deg2rad, x * RADIANS_PER_DEGREE)
 REAL_UNARY(rad2deg, x * DEGREES_PER_RADIAN)
 REAL_BINARY(add, +)

@@ -5,6 +5,37 @@
 
 #if LANE_IS_HALF
 /* f16 stays in integer lanes, and a tie gives a. */
+#if VEC_MASKS
+/* Keys that order numbers upwards, or downwards, with every NaN above them all. */
+INLINE ivec rising_key(vec x) {
+    return negate_where_at_most(magnitude(x), x, (ivec)splat(SIGN_BIT | INFINITY_BITS));
+}
+
+INLINE ivec falling_key(vec x) {
+    return negate_where_at_most_unsigned(magnitude(x), (uvec)x, (uvec)splat(INFINITY_BITS));
+}
+
+/* Whether the first key is the higher. Of two NaNs, it is not. */
+INLINE mask outranks(ivec key, ivec other) {
+    return signed_min(key, splat(INFINITY_BITS + 1)) > other;
+}
+
+INLINE vec op_maximum(vec a, vec b) {
+    return blend(outranks(rising_key(b), rising_key(a)), b, a);
+}
+
+INLINE vec op_minimum(vec a, vec b) {
+    return blend(outranks(falling_key(b), falling_key(a)), b, a);
+}
+
+INLINE vec op_fmax(vec a, vec b) {
+    return blend(outranks(falling_key(a), falling_key(b)), b, a);
+}
+
+INLINE vec op_fmin(vec a, vec b) {
+    return blend(outranks(rising_key(a), rising_key(b)), b, a);
+}
+#else
 INLINE mask above(vec a, vec b) {
     return order_key(a) > order_key(b);
 }
@@ -24,6 +55,7 @@ INLINE vec op_fmax(vec a, vec b) {
 INLINE vec op_fmin(vec a, vec b) {
     return blend(clear(above(a, b) | is_nan(a), is_nan(b)), b, a);
 }
+#endif
 #else
 /* `result`, or a where `operand` is a NaN. */
 INLINE vec unless_nan(vec operand, vec a, vec result) {

@@ -31,8 +31,12 @@ INLINE real refine_reciprocal(real x, real estimate) {
 
 INLINE vec op_sqrt(vec x) {
     real high = widen_high(x);
+#if VEC_MASKS
+    return narrow(exact_sqrt(widen_low(x)), sqrt_for_half(high));
+#else
     real tame = ISA_REAL(min_)((real){0} + 0x1p20F, high + 0x1p-100F); /* neither zero nor inf */
     return narrow(exact_sqrt(widen_low(x)), refine_sqrt(high, estimate_inverse_sqrt(tame)));
+#endif
 }
 
 INLINE vec op_reciprocal(vec x) {

@@ -86,8 +86,11 @@ struct divisor {
     uint16_t value, reciprocal;
 };
 
+/* For 0 < value <= 128. */
 INLINE struct divisor divisor_of(ptrdiff_t value) {
-    return (struct divisor){(uint16_t)value, (uint16_t)(32767U / (unsigned)value + 1)};
+#define RECIPROCAL(i) (32767 / ((i) + 1) + 1)
+    static const uint16_t reciprocals[] = {LIST_64(RECIPROCAL, 0), LIST_64(RECIPROCAL, 64)};
+    return (struct divisor){(uint16_t)value, reciprocals[value - 1]};
 }
 
 INLINE ptrdiff_t quotient(ptrdiff_t dividend, struct divisor divisor) {
@@ -112,5 +115,7 @@ INLINE vec staircase(ptrdiff_t first, struct divisor divisor, ptrdiff_t weight) 
 
 /* Byte j is (first + j) % chunk. */
 INLINE vec sawtooth(ptrdiff_t first, struct divisor chunk) {
+    if ((chunk.value & (chunk.value - 1)) == 0)
+        return ((vec){EACH_8(LANE_INDEX)} + (uint8_t)first) & (uint8_t)(chunk.value - 1);
     return (vec){EACH_8(LANE_INDEX)} + (uint8_t)first - staircase(first, chunk, chunk.value);
 }

@@ -1,11 +1,17 @@
 /* Chooses repeat's path. Compiled once for each ISA. */
+#include <string.h>
+
 #include "kernels/names.h"
 #include "kernels/repeat/cycle.h"
 #include "kernels/repeat/even_runs.h"
 #include "kernels/repeat/few_copies.h"
 #include "kernels/repeat/long_runs.h"
+#include "kernels/repeat/packed_runs.h"
+#include "kernels/repeat/periodic.h"
 #include "kernels/repeat/short_runs.h"
+#include "kernels/repeat/sparse_runs.h"
 #include "kernels/repeat/spread.h"
+#include "kernels/repeat/varied_runs.h"
 #include "kernels/repeat/wide_chunks.h"
 
 /* A table of shuffles pays once the output is a few cycles long. One that does not fit in registers
@@ -33,11 +39,49 @@ static bool suits_long_runs(const struct repeat_job *job, ptrdiff_t longest) {
            longest > (shared ? MAX_TILES : 6) * (ptrdiff_t)VEC_BYTES;
 }
 
+#if VEC_MASKS
+/* Plain elements in long runs need no shuffle, and other paths align their stores. */
+static bool suits_periods(const struct repeat_job *job, ptrdiff_t total) {
+    struct row_shape row = row_shape_of(job, total);
+    bool is_plain_and_long = job->count_step == 0 && (job->chunk & (job->chunk - 1)) == 0 &&
+                             row.out_bytes > 2 * (ptrdiff_t)VEC_BYTES;
+    return row.rows >= 8 && !waits_for_memory(job) && fits_period(job, row) && !is_plain_and_long;
+}
+
+static void repeat_unaligned(const struct repeat_job *job, ptrdiff_t total, ptrdiff_t longest) {
+    if (job->chunk == VEC_BYTES)
+        repeat_wide_chunks(job);
+    else if (job->count_step == 0)
+        repeat_exactly(job);
+    else if (4 * total <= job->n)
+        repeat_sparse_runs(job);
+    else if (longest <= MAX_SLOT_BYTES && job->chunk <= 4 && job->n >= 64)
+        repeat_packed_runs(job, longest);
+    else
+        repeat_varied_runs(job, longest);
+}
+#else
+static void repeat_unaligned(const struct repeat_job *job, ptrdiff_t total, ptrdiff_t longest) {
+    (void)total;
+    if (job->chunk > WINDOW_BYTES && job->chunk <= WINDOW_AND_WORD &&
+        (job->count_step == 0 || longest > MAX_TILES * job->chunk))
+        repeat_wide_chunks(job);
+    else
+        repeat_short_runs(job, longest);
+}
+#endif
+
 static void choose_path(const struct repeat_job *job, ptrdiff_t total) {
     if (job->chunk > VEC_BYTES) {
         repeat_wide_chunks(job);
         return;
     }
+#if VEC_MASKS
+    if (suits_periods(job, total)) {
+        repeat_periodically(job, total);
+        return;
+    }
+#endif
     bool shared = job->count_step == 0;
     /* Counts that vary seldom pass twice their mean. */
     ptrdiff_t longest =
@@ -48,11 +92,8 @@ static void choose_path(const struct repeat_job *job, ptrdiff_t total) {
         repeat_by_cycle(job, longest);
     else if (VEC_SHUFFLES && suits_long_runs(job, longest))
         repeat_long_runs(job);
-    else if (job->chunk > WINDOW_BYTES && job->chunk <= WINDOW_AND_WORD &&
-             (shared || longest > MAX_TILES * job->chunk))
-        repeat_wide_chunks(job);
     else
-        repeat_short_runs(job, longest);
+        repeat_unaligned(job, total, longest);
 }
 
 OUTLINE void repeat_any(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
@@ -83,14 +124,30 @@ OUTLINE void repeat_any(char **args, const ptrdiff_t *dims, const ptrdiff_t *ste
         finish_streaming();
 }
 
-void KERNEL_NAME(VEC_ISA, repeat, bytes)(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
-                                         void *strategy) {
-    if (dims[0] == 0 || dims[2] == 0 || dims[3] == 0)
+OUTLINE void repeat_something(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
+                              const struct strategy *strategy) {
+    size_t source_bytes = (size_t)(dims[0] * dims[1] * dims[2]);
+    /* The C library may have a way to copy that does not first read the lines that it writes. */
+    if (steps[1] == 0 && dims[3] == dims[1] && source_bytes < strategy->streaming_bytes / 2) {
+        memcpy(args[2], args[0], source_bytes);
         return;
+    }
     if (VEC_SHUFFLES && steps[1] == 0 &&
         try_spread(dims[2], UNALIGNED(int64_t, args[1]), args[2], args[0],
                    dims[0] * dims[1] * dims[2], strategy))
         return;
-    if (!try_few_copies(args, dims, steps[1]))
-        repeat_any(args, dims, steps, strategy);
+#if VEC_MASKS
+    if (try_few_runs(args, dims, steps[1]))
+        return;
+#else
+    if (try_few_copies(args, dims, steps[1]))
+        return;
+#endif
+    repeat_any(args, dims, steps, strategy);
+}
+
+void KERNEL_NAME(VEC_ISA, repeat, bytes)(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
+                                         void *strategy) {
+    if (dims[3] != 0 && dims[0] != 0 && dims[2] != 0)
+        repeat_something(args, dims, steps, strategy);
 }

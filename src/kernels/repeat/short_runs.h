@@ -5,10 +5,10 @@
 
 #include "kernels/repeat/run_loops.h"
 
+#if !VEC_MASKS
 typedef void run_loop(struct cursor *at, const struct runs *runs);
 
-/* Half a vector on AVX-512, and one and a half on AVX2. */
-enum { MIDDLING_REACH = VEC_BYTES > 32 ? 32 : 48 };
+enum { MIDDLING_REACH = 48 }; /* a vector and a half on AVX2 */
 
 /* The loops for one size of chunk. */
 struct run_loops {
@@ -130,3 +130,4 @@ static void repeat_short_runs(const struct repeat_job *job, ptrdiff_t usual_long
     else
         copied_runs(job, usual_longest);
 }
+#endif

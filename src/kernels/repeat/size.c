@@ -1,22 +1,27 @@
 /* Checks repeat's arguments and works out the size of its output. */
 #include <stdbool.h>
 
-#include "kbench.h"
+#include "kernels/tables.h"
 
-typedef uint64_t two_counts __attribute__((vector_size(16), aligned(1), may_alias));
+/* Right even for a caller whose constructor runs before the one below. */
+static kbench_kernel *const *table = portable_kernel_table;
+
+__attribute__((constructor)) static void choose_variant(void) {
+    table = variant_table(variant_dispatched());
+}
 
 /* Sums blindly, and returns whether all counts were so small that the sum can be trusted. */
 static bool sum_small_counts(const int64_t *counts, ptrdiff_t n, ptrdiff_t *total) {
-    two_counts sums = {0}, bits = {0};
-    ptrdiff_t i = 0;
-    for (; i + 8 <= n; i += 8) {
-        const two_counts *pairs = (const two_counts *)(counts + i);
-        sums += (pairs[0] + pairs[1]) + (pairs[2] + pairs[3]);
-        bits |= (pairs[0] | pairs[1]) | (pairs[2] | pairs[3]);
+    enum { FEW_COUNTS = 24 }; /* fewer do not repay a call */
+    uint64_t sum = 0, seen = 0;
+    if (n < FEW_COUNTS) {
+        for (ptrdiff_t i = 0; i < n; i++)
+            sum += (uint64_t)counts[i], seen |= (uint64_t)counts[i];
+    } else {
+        uint64_t results[2];
+        table[SLOT_sum_counts]((char *[]){(char *)counts, (char *)results}, &n, NULL, NULL);
+        sum = results[0], seen = results[1];
     }
-    uint64_t sum = sums[0] + sums[1], seen = bits[0] | bits[1];
-    for (; i < n; i++)
-        sum += (uint64_t)counts[i], seen |= (uint64_t)counts[i];
     *total = (ptrdiff_t)sum;
     ptrdiff_t bound = 0;
     return !__builtin_mul_overflow(seen, n, &bound);

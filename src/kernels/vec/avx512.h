@@ -1,4 +1,4 @@
-/* The AVX-512 back end (F, BW, DQ, VL, VBMI). vec/vec.h says what each primitive means.
+/* The AVX-512 back end (F, BW, DQ, VL, VBMI, VBMI2). vec/vec.h says what each primitive means.
  * It is native throughout: at 512 bits SIMDe 0.7 lacks masked loads and stores, streaming stores,
  * f16 conversion and more. */
 #pragma once
@@ -30,6 +30,11 @@ INLINE vec_u8 shuffle_windows(vec_u8 windows, vec_u8 indices) {
     return (vec_u8)_mm512_permutexvar_epi8((isa_int)indices, (isa_int)windows);
 }
 
+/* Byte k is byte indices[k] of low and high, side by side. */
+INLINE vec_u8 shuffle_two_windows(vec_u8 low, vec_u8 high, vec_u8 indices) {
+    return (vec_u8)_mm512_permutex2var_epi8((isa_int)low, (isa_int)indices, (isa_int)high);
+}
+
 INLINE vec_u8 merge_windows(vec_u8 others, vec_u8 windows, vec_u8 indices) {
     /* Not the sign of ~indices: GCC computes that into a register that holds the last result, and
      * each pass of a loop then waits for the one before. */
@@ -38,8 +43,27 @@ INLINE vec_u8 merge_windows(vec_u8 others, vec_u8 windows, vec_u8 indices) {
                                                 (isa_int)windows);
 }
 
+/* shuffle_windows over `others`, in the bytes whose bit is set. */
+INLINE vec_u8 shuffle_into(vec_u8 others, uint64_t bits, vec_u8 windows, vec_u8 indices) {
+    return (vec_u8)_mm512_mask_permutexvar_epi8((isa_int)others, bits, (isa_int)indices,
+                                                (isa_int)windows);
+}
+
+INLINE uint64_t bytes_equal_to(vec_u8 v, uint8_t value) {
+    return _mm512_cmpeq_epi8_mask((isa_int)v, _mm512_set1_epi8((char)value));
+}
+
+/* Stores the bytes of v whose bit is set. */
+INLINE void store_chosen(char *p, uint64_t bits, vec_u8 v) {
+    _mm512_mask_storeu_epi8(p, bits, (isa_int)v);
+}
+
 INLINE __mmask64 first_bytes(ptrdiff_t size) {
+#ifdef __BMI2__
+    return _bzhi_u64(UINT64_MAX, (unsigned)size);
+#else
     return ((uint64_t)1 << size) - 1;
+#endif
 }
 
 INLINE vec load_masked(const char *p, ptrdiff_t size, vec others) {
@@ -50,12 +74,61 @@ INLINE void store_masked(char *p, ptrdiff_t size, vec v) {
     _mm512_mask_storeu_epi8(p, first_bytes(size), (isa_int)v);
 }
 
+#ifdef __AVX512VBMI2__
+/* For 0 <= size <= VEC_BYTES. The other bytes are zero. */
+INLINE vec_u8 load_first_bytes(const char *p, ptrdiff_t size) {
+    return (vec_u8)_mm512_maskz_loadu_epi8(first_bytes(size), p);
+}
+
+/* As much of a vector at p as lies before `end`. */
+INLINE vec_u8 load_before(const char *end, const char *p) {
+    return load_first_bytes(p, end <= p ? 0 : end - p < VEC_BYTES ? end - p : VEC_BYTES);
+}
+
+INLINE void store_before(const char *end, char *p, vec_u8 v) {
+    store_masked(p, end - p < VEC_BYTES ? end - p : VEC_BYTES, (vec)v);
+}
+
+/* Stores a vector that starts with the bytes of v for which `ranks` is under `limits`, and returns
+ * how many those are. */
+INLINE ptrdiff_t store_ranked(char *p, vec_u8 v, vec_u8 ranks, vec_u8 limits) {
+    __mmask64 kept = _mm512_cmplt_epu8_mask((isa_int)ranks, (isa_int)limits);
+    /* Merging, since on AMD the zeroing form waits for its destination's last value. */
+    UNALIGNED(isa_int, p) = _mm512_mask_compress_epi8((isa_int)v, kept, (isa_int)v);
+    return __builtin_popcountll(kept);
+}
+
+/* Stores a vector that starts with the `labels` of those among 32 words at `words` that are not
+ * zero, and returns how many those are. */
+INLINE ptrdiff_t store_nonzero_labels(uint16_t *p, const char *words, vec_u16 labels) {
+    __mmask16 eights[4];
+    UNROLLED
+    for (ptrdiff_t k = 0; k < 4; k++) {
+        isa_int v = UNALIGNED(isa_int, words + k * VEC_BYTES);
+        __asm__("" : "+v"(v)); /* or GCC loads it twice */
+        eights[k] = _mm512_test_epi64_mask(v, v);
+    }
+    __mmask32 kept = _mm512_kunpackw(_mm512_kunpackb(eights[3], eights[2]),
+                                     _mm512_kunpackb(eights[1], eights[0]));
+    UNALIGNED(isa_int, p) = _mm512_mask_compress_epi16((isa_int)labels, kept, (isa_int)labels);
+    return __builtin_popcount(kept);
+}
+#endif
+
+INLINE void store_low_half(char *p, vec_u8 v) {
+    UNALIGNED(__m256i, p) = _mm512_castsi512_si256((isa_int)v);
+}
+
 INLINE void store_streaming(char *p, vec v) {
     _mm512_stream_si512((void *)p, (isa_int)v);
 }
 
 INLINE bool any(mask m) {
     return _mm512_test_epi32_mask((isa_int)m, (isa_int)m) != 0;
+}
+
+INLINE bool any_above(vec_u64 a, vec_u64 b) {
+    return _mm512_cmpgt_epu64_mask((isa_int)a, (isa_int)b) != 0;
 }
 
 INLINE bool all(mask m) {
@@ -103,13 +176,44 @@ INLINE real widen_high(vec v) {
     return _mm512_cvtph_ps(half_of(v, 1));
 }
 
+/* v, negated in the lanes where x <= limit. */
+INLINE ivec negate_where_at_most(ivec v, ivec x, ivec limit) {
+    __mmask32 where = _mm512_cmple_epi16_mask((isa_int)x, (isa_int)limit);
+    return (ivec)_mm512_mask_sub_epi16((isa_int)v, where, (isa_int){0}, (isa_int)v);
+}
+
+INLINE ivec negate_where_at_most_unsigned(ivec v, uvec x, uvec limit) {
+    __mmask32 where = _mm512_cmple_epu16_mask((isa_int)x, (isa_int)limit);
+    return (ivec)_mm512_mask_sub_epi16((isa_int)v, where, (isa_int){0}, (isa_int)v);
+}
+
+/* Lane k is table[keys[k] % 32], or with two tables, (low, high)[keys[k] % 64]. */
+INLINE uvec look_up(uvec table, uvec keys) {
+    return (uvec)_mm512_permutexvar_epi16((isa_int)keys, (isa_int)table);
+}
+
+INLINE uvec look_up_two(uvec low, uvec high, uvec keys) {
+    return (uvec)_mm512_permutex2var_epi16((isa_int)low, (isa_int)keys, (isa_int)high);
+}
+
+/* One Newton step from the estimate, as refine_sqrt in ops/sqrt.h, but with no clamps: zeros and
+ * +inf make NaNs, which raise no flag and are then replaced. */
+INLINE real sqrt_for_half(real x) {
+    enum { QUIETLY = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC, KEEP_ZERO_AND_INF = 0x100100 };
+    real estimate = _mm512_rsqrt14_ps(x), root = _mm512_mul_round_ps(x, estimate, QUIETLY);
+    real residual = _mm512_fnmadd_round_ps(root, root, x, QUIETLY);
+    root = _mm512_fmadd_round_ps(residual, estimate * 0.5F, root, QUIETLY);
+    return _mm512_fixupimm_ps(root, x, _mm512_set1_epi32(KEEP_ZERO_AND_INF), 0);
+}
+
 INLINE __m256 widen_eight(const char *p) {
     return _mm256_cvtph_ps(UNALIGNED(__m128i, p));
 }
 
 INLINE vec narrow(real low, real high) {
-    isa_int joined = _mm512_castsi256_si512(_mm512_cvtps_ph(low, 0));
-    return (vec)_mm512_inserti64x4(joined, _mm512_cvtps_ph(high, 0), 1);
+    __v4du a = (__v4du)_mm512_cvtps_ph(low, 0), b = (__v4du)_mm512_cvtps_ph(high, 0);
+    __asm__("" : "+v"(a), "+v"(b));
+    return (vec)(vec_u64){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]};
 }
 #endif
 

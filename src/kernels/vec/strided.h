@@ -97,21 +97,41 @@ INLINE vec_u16 index_in_window(vec_u16 position) {
     return (position | (vec_u16)(position >= WINDOW_BYTES)) & 0xff;
 }
 
-/* Positions can pass 255, so even and odd bytes are worked out apart, in 16 bits. */
-INLINE vec_u8 piece_indices(ptrdiff_t step, ptrdiff_t offset) {
+/* Where each byte of a window's elements lies, from `offset`. That can pass 255, so even and odd
+ * bytes are worked out apart, in 16 bits. */
+INLINE vec_u16 even_positions(ptrdiff_t step, ptrdiff_t offset) {
     vec_u16 byte = (vec_u16){EACH_16(LANE_INDEX)} * 2 % WINDOW_BYTES;
-    vec_u16 even = byte / (uint16_t)LANE_BYTES * (uint16_t)step + byte % (uint16_t)LANE_BYTES -
-                   (uint16_t)offset;
-    vec_u16 odd = even + (uint16_t)(LANE_BYTES == 1 ? step : 1);
-    return (vec_u8)(index_in_window(even) | index_in_window(odd) << 8);
+    return byte / (uint16_t)LANE_BYTES * (uint16_t)step + byte % (uint16_t)LANE_BYTES -
+           (uint16_t)offset;
+}
+
+INLINE vec_u16 odd_positions(vec_u16 even, ptrdiff_t step) {
+    return even + (uint16_t)(LANE_BYTES == 1 ? step : 1);
+}
+
+INLINE vec_u8 piece_indices(ptrdiff_t step, ptrdiff_t offset) {
+    vec_u16 even = even_positions(step, offset);
+    return (vec_u8)(index_in_window(even) | index_in_window(odd_positions(even, step)) << 8);
 }
 
 /* For a constant step that suits picking. With `one_window`, only the first window's elements. */
 INLINE vec pick_at_step(const char *p, ptrdiff_t step, bool one_window) {
     int pieces = pieces_for(step);
     vec_u8 v = {0};
+    int k = 0;
+#if VEC_MASKS
+    if (pieces >= 2) { /* one shuffle takes two pieces */
+        vec_u8 low = piece_indices(step, piece_offset(step, 0)),
+               high = piece_indices(step, piece_offset(step, 1));
+        vec_u8 first = (vec_u8)load_once(p + piece_offset(step, 0));
+        keep_memory_order();
+        v = shuffle_two_windows(first, (vec_u8)load(p + piece_offset(step, 1)),
+                                low & ((high + WINDOW_BYTES) | (vec_u8)(low < WINDOW_BYTES)));
+        k = 2;
+    }
+#endif
     UNROLLED
-    for (int k = 0; k < pieces; k++) {
+    for (; k < pieces; k++) {
         ptrdiff_t offset = piece_offset(step, k);
         vec_u8 windows = one_window ? load_repeated(p + offset, WINDOW_BYTES)
                                     : load_windows(p + offset, WINDOW_LANES * step);
@@ -144,62 +164,4 @@ INLINE vec load_to_widen(const char *p, ptrdiff_t step) {
                         half_of(pick_at_step(p + WINDOW_LANES * step, step, true), 0)});
 #endif
     return load_at_step(p, step);
-}
-
-/* What picking needs for a step known only at run time. With four lanes, gathering is as fast. */
-#define RUN_TIME_PICKS (VEC_SHUFFLES && MAX_PIECES >= 2)
-enum { PICKER_PIECES = LANES / 5 > 2 ? LANES / 5 : 2 };
-
-struct picker {
-    ptrdiff_t pieces, offsets[PICKER_PIECES];
-    vec_u8 indices[PICKER_PIECES];
-};
-
-OUTLINE void fill_picker(struct picker *picker, ptrdiff_t step) {
-    ROLLED
-    for (ptrdiff_t k = 0; k < picker->pieces; k++) {
-        picker->offsets[k] = piece_offset(step, k);
-        picker->indices[k] = piece_indices(step, picker->offsets[k]);
-    }
-}
-
-/* So many elements repay the work of preparing one piece. */
-enum { ELEMENTS_PER_PIECE = MANY_LANES ? 32 : 80 };
-
-/* For n elements. A picker with no pieces gathers instead. */
-INLINE void prepare_picker(struct picker *picker, ptrdiff_t step, ptrdiff_t n) {
-    int pieces = RUN_TIME_PICKS && step != LANE_BYTES ? pieces_for(step) : 0;
-    bool pays = pieces <= PICKER_PIECES && n >= pieces * (ptrdiff_t)ELEMENTS_PER_PIECE;
-    __asm__("" : "=m"(*picker)); /* GCC cannot see that only filled pieces are read */
-    /* A second piece that repeats the first saves a branch. */
-    picker->pieces = !pays ? 0 : pieces == 1 ? 2 : pieces;
-    if (picker->pieces > 0)
-        fill_picker(picker, step);
-}
-
-INLINE vec_u8 pick_piece(vec_u8 v, const struct picker *picker, ptrdiff_t k, const char *p,
-                         ptrdiff_t step) {
-    return merge_windows(v, load_windows(p + picker->offsets[k], WINDOW_LANES * step),
-                         picker->indices[k]);
-}
-
-OUTLINE vec pick_many(const struct picker *picker, const char *p, ptrdiff_t step) {
-    vec_u8 v = {0};
-    UNROLLED
-    for (ptrdiff_t k = 0; k < PICKER_PIECES; k++) {
-        v = pick_piece(v, picker, k, p, step);
-        if (k >= 2 && UNLIKELY(k + 1 == picker->pieces))
-            break;
-    }
-    return (vec)v;
-}
-
-INLINE vec load_strided(const struct picker *picker, const char *p, ptrdiff_t step) {
-    if (RUN_TIME_PICKS && LIKELY(picker->pieces == 2))
-        return (vec)pick_piece(pick_piece((vec_u8){0}, picker, 0, p, step), picker, 1, p, step);
-    if (LANES > 4 && step == LANE_BYTES)
-        return load(p);
-    if (RUN_TIME_PICKS && PICKER_PIECES > 2 && picker->pieces > 0)
-        return pick_many(picker, p, step);
-    return LANES > 4 && step == 0 ? load_splat(p) : gather(p, step);
 }

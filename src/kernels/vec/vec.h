@@ -55,14 +55,24 @@ INLINE void store(char *p, vec v) {
     UNALIGNED(vec, p) = v;
 }
 
-/* The same, for a result of narrow(). On AVX2, storing the halves is cheaper than joining them. */
+/* The same, for a result of narrow(). On x86, storing the halves is cheaper than joining them. */
 INLINE void store_narrowed(char *p, vec v) {
-#if LANE_IS_HALF && ISA_IS(avx2)
+#if LANE_IS_HALF && ISA_IS(avx512)
+    vec_u64 words = (vec_u64)v;
+    UNALIGNED(__m256i, p) = (__m256i)(__v4du){words[0], words[1], words[2], words[3]};
+    UNALIGNED(__m256i, p + 32) = (__m256i)(__v4du){words[4], words[5], words[6], words[7]};
+#elif LANE_IS_HALF && ISA_IS(avx2)
     UNALIGNED(__m128i, p) = half_of(v, 0);
     UNALIGNED(__m128i, p + 16) = half_of(v, 1);
 #else
     store(p, v);
 #endif
+}
+
+/* Stops the compiler from moving loads and stores across this point. Out of order, they mislead the
+ * hardware's prefetchers. */
+INLINE void keep_memory_order(void) {
+    __asm__ volatile("" ::: "memory");
 }
 
 /* Orders streaming stores before whatever follows. */

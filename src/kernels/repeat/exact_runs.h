@@ -1,0 +1,64 @@
+/* Repeat with masked loads and stores, which write each run exactly and need no set-up. It serves
+ * short calls, and what the other masked paths leave. */
+#pragma once
+
+#include "kernels/repeat/job.h"
+
+#if VEC_MASKS
+/* A masked load that misses the caches is slow, so it serves only at the end. */
+INLINE vec load_window_before(const char *end, const char *p) {
+    return LIKELY(end - p >= VEC_BYTES) ? load_once(p) : load_first_bytes(p, end - p);
+}
+
+/* For chunks of less than a vector. */
+struct exact_writer {
+    vec indices;
+    ptrdiff_t chunk, advance; /* the latter is the bytes of whole chunks in a vector */
+};
+
+INLINE struct exact_writer exact_writer_for(ptrdiff_t chunk) {
+    struct divisor divisor = divisor_of(chunk);
+    return (struct exact_writer){sawtooth(0, divisor), chunk,
+                                 VEC_BYTES - modulo(VEC_BYTES, divisor)};
+}
+
+/* Returns the run's end. */
+INLINE char *write_exact_run(const struct exact_writer *writer, char *out, const char *p,
+                             ptrdiff_t count) {
+    vec pattern = shuffle_windows(load_first_bytes(p, writer->chunk), writer->indices);
+    char *end = out + count * writer->chunk;
+    ROLLED
+    for (; end - out >= VEC_BYTES; out += writer->advance)
+        store(out, pattern);
+    store_masked(out, end - out, pattern);
+    return end;
+}
+
+INLINE char *write_exact_runs(const struct exact_writer *writer, char *out, const char *p,
+                              const char *counts, ptrdiff_t count_step, ptrdiff_t n) {
+    ROLLED
+    for (; n > 0; n--, p += writer->chunk, counts += count_step)
+        out = write_exact_run(writer, out, p, UNALIGNED(int64_t, counts));
+    return out;
+}
+
+/* For a shared count. */
+static void repeat_exactly(const struct repeat_job *job) {
+    const struct exact_writer writer = exact_writer_for(job->chunk);
+    write_exact_runs(&writer, job->out, job->source, job->counts, 0, job->n);
+}
+
+/* Returns false, and writes nothing, if this path does not suit. */
+INLINE bool try_few_runs(char **args, const ptrdiff_t *dims, ptrdiff_t count_step) {
+    ptrdiff_t rows = dims[0], n = dims[1], chunk = dims[2];
+    /* Rows that are alike, as chunks with a shared count are, soon repay a period. */
+    ptrdiff_t few = count_step == 0 || rows >= 8 ? 16 : 64;
+    if (rows * n > few || chunk >= VEC_BYTES || rows * dims[3] * chunk > PAGE_BYTES)
+        return false;
+    const struct exact_writer writer = exact_writer_for(chunk);
+    const char *p = args[0], *counts = args[1];
+    for (char *out = args[2]; rows > 0; rows--, p += n * chunk)
+        out = write_exact_runs(&writer, out, p, counts, count_step, n);
+    return true;
+}
+#endif
