@@ -46,9 +46,18 @@ def _compute(form: Form, case: Case, operands: Operands) -> Array:
     return operands.out if returned is None else np.asarray(returned)
 
 
+def _stops_early(case: Case, operands: Operands) -> bool:
+    """The first NaN ends a max or a min, and an empty repeat never starts."""
+    if case.op in ("max", "min"):
+        return bool(np.isnan(operands.inputs["x"]).any())
+    return operands.out.size == 0
+
+
 def run_case(case: Case, contestants: dict[str, Contestant], effort: int) -> Result:
     operands = make_operands(case)
     forms = {name: make_forms(case, operands) for name, make_forms in contestants.items()}
+    if stops_early := _stops_early(case, operands):
+        forms.pop("ceiling", None)
     expected = _bits(_compute(forms["kbench"][0], case, operands)).copy()
     same_bits = {
         name: all(np.array_equal(_bits(_compute(f, case, operands)), expected) for f in choices)
@@ -61,6 +70,7 @@ def run_case(case: Case, contestants: dict[str, Contestant], effort: int) -> Res
         name=case.name,
         family=case.family,
         n=case.n,
+        stops_early=stops_early,
         entries={
             name: Entry(form=form.text, same_bits=same_bits.get(name), ns=samples[name])
             for name, (form, _) in entries.items()

@@ -63,6 +63,7 @@ def numpy_forms(case: Case, operands: Operands) -> list[Form]:
         return _forms(["x.repeat(counts, axis)", *broadcast], names | {"np": np})
     expressions = _step_by_step(case, "np") or {
         "nan_to_num": ["np.nan_to_num(x)"],
+        "square": ["np.square(x, out=out)", "np.multiply(x, x, out=out)"],
         "clip": ["x.clip(lo, hi, out=out)"],
         "sum": ["np.add.reduce(x)"],
         "max": ["np.maximum.reduce(x)"],
@@ -84,6 +85,7 @@ def torch_forms(case: Case, operands: Operands) -> list[Form]:
         expressions += ["grid.copy_(column)"] if "grid" in names else []
     else:
         expressions = _step_by_step(case, "torch") or {
+            "square": ["torch.square(x, out=out)", "torch.mul(x, x, out=out)"],
             "rint": ["torch.round(x, out=out)"],
             "clip": ["torch.clamp(x, -1, 1, out=out)"],
             "sum": ["x.sum()"],
@@ -107,12 +109,16 @@ def jax_forms(case: Case, operands: Operands) -> list[Form]:
         arguments = ", ".join(f"{name}[::{case.strides[0]}]" for name in case.inputs)
         bounds = ", -1, 1" if case.op == "clip" else ""
         body = EXPRESSIONS.get(case.op, f"{case.op}({arguments}{bounds})")
+    bodies = [body, "x * x"] if case.op == "square" else [body]
     parameters = ", ".join(arrays)
-    function = eval(f"lambda {parameters}: {body}", dict(vars(jax.numpy)))
     # Aligned NumPy buffers are shared with JAX, not copied.
     shared = {name: jax.device_put(array, may_alias=True) for name, array in arrays.items()}
-    (form,) = _forms([f"f({parameters}).block_until_ready()"], shared | {"f": jax.jit(function)})
-    return [Form(f"jit({body})", form.run)]
+    forms = []
+    for text in bodies:
+        function = jax.jit(eval(f"lambda {parameters}: {text}", dict(vars(jax.numpy))))
+        (form,) = _forms([f"f({parameters}).block_until_ready()"], shared | {"f": function})
+        forms.append(Form(f"jit({text})", form.run))
+    return forms
 
 
 @functools.cache

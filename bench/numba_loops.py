@@ -5,6 +5,7 @@ from bench.operands import Operands
 
 FINITE = "T(0) if x != x else min(max(x, -LARGEST), LARGEST)"
 VALUES = {
+    "square": "x * x",
     "reciprocal": "T(1) / x",
     "nan_to_num": FINITE,
     "maximum": "x if x > y or x != x else y",

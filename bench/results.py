@@ -19,6 +19,7 @@ class Result(TypedDict):
     name: str
     family: str
     n: int
+    stops_early: bool  # it need not touch its data, so it has no ceiling and is in no mean
     entries: dict[str, Entry]
 
 
@@ -51,7 +52,9 @@ def same_bits(result: Result, names: Iterable[str]) -> list[str]:
 
 def mean_speedup(results: list[Result], names: Iterable[str]) -> float | None:
     """The geometric mean, over the best of the named contestants in each case."""
-    ratios = [speedup(r, best) for r in results if (best := best_of(r, names))]
+    ratios = [
+        speedup(r, best) for r in results if not r["stops_early"] and (best := best_of(r, names))
+    ]
     return statistics.geometric_mean(ratios) if ratios else None
 
 

@@ -56,7 +56,7 @@ def families(results: list[Result]) -> dict[str, list[Result]]:
 
 def _means(title: str, results: list[Result]) -> str:
     rows = [
-        {"family": family, "cases": str(len(members))}
+        {"family": family, "cases": str(sum(not r["stops_early"] for r in members))}
         | {column: _ratio(column, mean_speedup(members, names)) for column, names in RIVALS.items()}
         for family, members in families(results).items()
     ]
@@ -85,6 +85,14 @@ def _lowest(results: list[Result], names: tuple[str, ...], below: float) -> list
     return [_case_row(r) for lead, r in sorted(leads, key=lambda pair: pair[0]) if lead < below]
 
 
+def _above_ceiling(results: list[Result]) -> list[Row]:
+    return [
+        _case_row(r)
+        for r in results
+        if r["n"] >= MEDIUM and "ceiling" in r["entries"] and speedup(r, "ceiling") > TIE
+    ]
+
+
 def summary(run: Run, every_case: bool) -> str:
     calls = [r for r in run["results"] if r["family"] == "call"]
     results = [r for r in run["results"] if r["family"] != "call"]
@@ -100,12 +108,13 @@ def summary(run: Run, every_case: bool) -> str:
         if len(close) >= 10
         else _table("The ten worst cases", worst[:10]),
         _table("Over 10% behind another variant", _lowest(results, VARIANT_NAMES, 1 / 1.1)),
+        _table("Above 105% of the ceiling, from 100k elements", _above_ceiling(results)),
         _table("Calls on 8 elements", [_case_row(r) for r in calls]),
         _table("Every case", [_case_row(r) for r in results] if every_case else []),
         _table("Setup", [{"what": key, "which": value} for key, value in run["setup"].items()]),
     ]
     legend = (
         "Each ratio is a rival's time over kbench's, and means are geometric. "
-        "≠ marks a rival whose bits differ.\n\n"
+        "A case that stops early is in no mean. ≠ marks a rival whose bits differ.\n\n"
     )
     return (legend + "".join(parts)).rstrip() + "\n"

@@ -1,5 +1,6 @@
 """Paired timing: contestants take turns on the same buffers, forwards and then backwards."""
 
+import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -36,20 +37,25 @@ def _estimate(form: Form) -> float:
     return seconds
 
 
-def fastest(forms: list[Form]) -> tuple[Form, float]:
-    """The quickest form, and roughly its seconds per call."""
-    estimates = [_estimate(form) for form in forms]
-    close = [form for form, s in zip(forms, estimates, strict=True) if s < 2 * min(estimates)]
-    if len(close) > 1:
-        forms, estimates = close, [min(_estimate(form) for _ in range(3)) for form in close]
-    return min(zip(forms, estimates, strict=True), key=lambda pair: pair[1])
-
-
 def _sample(form: Form, estimate: float) -> float:
     calls = max(1, round(SAMPLE_SECONDS / estimate))
     if estimate < NO_WARM_UP_SECONDS:
         form.run(max(WARM_UP_CALLS, calls // 2))
     return round(1e9 * _seconds_per_call(form, calls), 2)
+
+
+def fastest(forms: list[Form]) -> tuple[Form, float]:
+    """The quickest form, and roughly its seconds per call. Each heat keeps the faster half."""
+    estimates = [_estimate(form) for form in forms]
+    # One call from cold caches can take a few times as long as the next.
+    left = [k for k, seconds in enumerate(estimates) if seconds < 3 * min(estimates)]
+    samples: dict[int, list[float]] = {k: [] for k in left}
+    while len(left) > 1:
+        for k in left * (1 if len(left) > 4 else 2):
+            samples[k].append(_sample(forms[k], estimates[k]))
+        left = sorted(left, key=lambda k: statistics.median(samples[k]))[: (len(left) + 1) // 2]
+    (best,) = left
+    return forms[best], min(samples[best]) / 1e9 if samples[best] else estimates[best]
 
 
 def race(entries: dict[str, tuple[Form, float]], effort: int) -> dict[str, list[float]]:

@@ -1,6 +1,8 @@
 #include "codegen/emit.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 #include "codegen/emit_body.h"
 #include "codegen/lower.h"
@@ -115,7 +117,11 @@ static unsigned emit_fast_functions(FILE *stream, const struct recipe *recipe,
                 name, name);
     } else {
         fprintf(stream, "}\n\nINLINE void %s_loop(" LOOP_PARAMETERS ") {\n", name);
-        emit_loops(stream, fast, recipe->streaming);
+        emit_loops(stream, fast, false);
+    }
+    if (recipe->streaming) {
+        fprintf(stream, "}\n\nINLINE void %s_streaming_loop(" LOOP_PARAMETERS ") {\n", name);
+        emit_loops(stream, fast, true);
     }
     fputs("}\n\n", stream);
     return never_nan;
@@ -130,9 +136,28 @@ static void emit_condition(FILE *stream, const struct recipe *recipe, unsigned n
         if (never_nan >> k & 1)
             fprintf(stream, " && !any(is_nan(load_splat(args[%d])))", k);
     }
-    if (recipe->streaming)
-        fprintf(stream, " && (uintptr_t)args[%d] %% LANE_BYTES == 0", op->inputs);
     fputs("))\n", stream);
+}
+
+/* The length at which a call's operands take up so many bytes of cache. */
+static size_t length_at(const struct recipe *recipe, size_t footprint) {
+    enum { LINE_BYTES = 64 };
+    size_t each = 0;
+    for (int k = 0; k <= recipe->op->inputs; k++)
+        each += (size_t)MIN(labs(recipe->steps[k]), LINE_BYTES);
+    return footprint / MAX(each, 1);
+}
+
+/* The kernel looks at each call's length before it uses a trick that suits only long ones. */
+static void emit_thresholds(FILE *stream, const struct recipe *recipe, const char *name) {
+    const struct strategy *strategy = strategy_default();
+    if (recipe->streaming)
+        fprintf(stream,
+                "        .streaming_loop = %s_streaming_loop,\n        .streaming_from = %zu,\n",
+                name, length_at(recipe, MIN(strategy->streaming_bytes, streaming_threshold())));
+    if (recipe->far && strategy->fronts > 1)
+        fprintf(stream, "        .fronts = %d,\n        .fronts_from = %zu,\n", strategy->fronts,
+                length_at(recipe, strategy->fronts_bytes));
 }
 
 static void emit_expression(FILE *stream, const struct recipe *recipe, const struct program *fast,
@@ -145,11 +170,9 @@ static void emit_expression(FILE *stream, const struct recipe *recipe, const str
     const char *loop = in_order ? "leaves" : "loop";
     fprintf(stream,
             "    static const struct fast_path path = {\n        .inputs = %d,\n"
-            "        .at = %s_at,\n        .%s = %s_%s,\n%s",
-            op->inputs, name, loop, name, loop,
-            recipe->streaming ? "        .streaming = true,\n" : "");
-    if (recipe->far)
-        fprintf(stream, "        .fronts = %d,\n", strategy_default()->fronts);
+            "        .at = %s_at,\n        .%s = %s_%s,\n",
+            op->inputs, name, loop, name, loop);
+    emit_thresholds(stream, recipe, name);
     if (op->reduction)
         fprintf(stream, "        .element = %s_element,\n", name);
     for (int k = 0; k <= op->inputs; k++)

@@ -3,15 +3,18 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* A call's footprint is the bytes of cache that its operands take up. A threshold of SIZE_MAX
- * turns its trick off. */
+ * turns its trick off, and so does a distance of 0. */
 struct strategy {
     const char *name;
     size_t streaming_bytes; /* the footprint from which stores bypass the caches */
     size_t fronts_bytes;    /* the footprint from which a loop advances on several fronts */
     int fronts;             /* 1, 2 or 4; see loops/visit_order.h */
-    int prefetch_bytes;     /* how far ahead a scattered output is fetched; 0 for not at all */
+    int16_t
+        input_distance; /* how many bytes ahead a call that could stream prefetches its inputs */
+    int16_t output_distance; /* the same, at any size, for an output that is stored in pieces */
 };
 
 /* No tricks. It serves every CPU on which none was measured to win. */

@@ -122,6 +122,15 @@ static void check_step(ptrdiff_t step) {
     for (ptrdiff_t i = 0; i < LANES; i++)
         UNALIGNED(ulane, before + MIDDLE + i * step) = v[i];
     EXPECT(memcmp(memory, before, MEMORY) == 0);
+#if VEC_MASKS
+    if (!suits_placer(step))
+        return;
+    struct placer placer;
+    fill_placer(&placer, step);
+    place(&placer, p, (vec)~v);
+    scatter(before + MIDDLE, step, (vec)~v);
+    EXPECT(memcmp(memory, before, MEMORY) == 0);
+#endif
 }
 
 static void check_memory(void) {

@@ -183,6 +183,7 @@ TEST(repeats_match_the_reference_on_their_own_shape_and_others) {
 }
 
 int main(void) {
+    setenv("KBENCH_STRATEGY", strategy_at(0)->name, 1); /* so that short calls use every trick */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_float_expressions_match_the_reference),
         cmocka_unit_test(random_integer_expressions_match_the_reference),

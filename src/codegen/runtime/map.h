@@ -21,9 +21,10 @@ struct fast_path {
     element_at *element; /* of a reduction */
     vector_at *at;
     vector_loop *loop;
-    leaf_sums *leaves; /* in place of the loop, for a sum in NumPy's order */
-    bool streaming;
-    int fronts; /* see kernels/loops/visit_order.h; 0 counts as 1 */
+    leaf_sums *leaves;           /* in place of the loop, for a sum in NumPy's order */
+    vector_loop *streaming_loop; /* optional: the same loop, with stores that bypass the caches */
+    int fronts;                  /* optional; see kernels/loops/visit_order.h */
+    ptrdiff_t streaming_from, fronts_from; /* the lengths from which each of those is used */
 };
 
 #ifndef HAS_ALTERNATE_SQRT
@@ -44,14 +45,32 @@ INLINE vec clip_sum(real (*add)(real, real), vec a, vec b, vec lo, vec hi) {
 }
 #endif
 
-INLINE void run_segment(const struct fast_path *path, char **args, const ptrdiff_t *steps,
-                        ptrdiff_t from, ptrdiff_t to, void *out) {
+INLINE int fronts_at(const struct fast_path *path, ptrdiff_t n) {
+    return path->fronts > 1 && n >= path->fronts_from ? path->fronts : 1;
+}
+
+/* In place, the output is cached anyway. */
+INLINE bool streams(const struct fast_path *path, char **args, ptrdiff_t n) {
+    bool wanted = path->streaming_loop && n >= path->streaming_from &&
+                  (uintptr_t)args[path->inputs] % LANE_BYTES == 0;
+    UNROLLED
+    for (int k = 0; k < path->inputs; k++)
+        wanted &= args[k] != args[path->inputs];
+    return wanted;
+}
+
+INLINE void run_segment(const struct fast_path *path, bool streaming, char **args,
+                        const ptrdiff_t *steps, ptrdiff_t from, ptrdiff_t to, void *out) {
     char *moved[MAX_INPUTS];
     UNROLLED
     for (int k = 0; k < path->inputs; k++)
         moved[k] = args[k] + from * steps[k];
     moved[path->inputs] = out;
-    path->loop(moved, &(ptrdiff_t){(to - from + LANES - 1) >> __builtin_ctz(LANES)});
+    const ptrdiff_t vectors = (to - from + LANES - 1) >> __builtin_ctz(LANES);
+    if (streaming)
+        path->streaming_loop(moved, &vectors);
+    else
+        path->loop(moved, &vectors);
 }
 
 /* The first and the last vector overlap the loop's, and are computed before it stores anything. */
@@ -63,10 +82,11 @@ INLINE void fast_map(const struct fast_path *path, char **args, ptrdiff_t n,
     ptrdiff_t to_line = (ptrdiff_t)(-(uintptr_t)(out + first * LANE_BYTES) % LINE_BYTES);
     ptrdiff_t base =
         first + to_line / VEC_BYTES * LANES; /* whole vectors, so no segments overlap */
-    struct visit_order order = plan_visits(first, last, path->fronts, base, BURST_BYTES);
+    struct visit_order order = plan_visits(first, last, fronts_at(path, n), base, BURST_BYTES);
+    bool streaming = streams(path, args, n);
     EACH_SEGMENT (order)
-        run_segment(path, args, steps, order.from, order.to, out + order.from * step);
-    if (path->streaming)
+        run_segment(path, streaming, args, steps, order.from, order.to, out + order.from * step);
+    if (streaming)
         finish_streaming();
     put(out, step, head, false);
     put(out + last * step, step, tail, false);

@@ -12,10 +12,10 @@
 /* Defines `total` as the join of `first` and the loop's results over all whole vectors. */
 #define JOIN_SEGMENTS(total, first, join)                                                          \
     __auto_type total = first;                                                                     \
-    struct visit_order order = plan_visits(0, n - LANES + 1, path->fronts, 0, BURST_BYTES);        \
+    struct visit_order order = plan_visits(0, n - LANES + 1, fronts_at(path, n), 0, BURST_BYTES);  \
     EACH_SEGMENT (order) {                                                                         \
         __typeof__(total) segment;                                                                 \
-        run_segment(path, args, steps, order.from, order.to, &segment);                            \
+        run_segment(path, false, args, steps, order.from, order.to, &segment);                     \
         total = join;                                                                              \
     }
 

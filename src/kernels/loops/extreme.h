@@ -75,10 +75,11 @@ INLINE struct tally combine_lanes(struct tally tally, bool largest) {
 
 /* Adds elements [i, end) to the tally. The last vector overlaps backwards, so end >= LANES. */
 INLINE struct tally tally_range(struct tally tally, const struct source *source, int layout,
-                                ptrdiff_t i, ptrdiff_t end, bool largest) {
+                                ptrdiff_t i, ptrdiff_t end, bool largest, ptrdiff_t ahead) {
     int unroll = layout != LAYOUT_ANY ? unroll_of(source->plan) : 1;
     ROLLED
     for (; i + unroll * LANES <= end; i += unroll * LANES) {
+        read_ahead(source, layout, i, unroll * LANES, ahead);
         struct tally block = tally_of(fetch(source, layout, i));
         UNROLLED
         for (int u = 1; u < unroll; u++)
@@ -120,16 +121,17 @@ INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bo
     ptrdiff_t from = 0;
     if (n >= LANES) {
         int fronts = fronts_for(strategy, footprint(source, layout, n));
+        ptrdiff_t ahead =
+            input_distance_for(strategy, footprint(source, layout, n), step_size(source, layout));
         ptrdiff_t next = layout == LAYOUT_DENSE ? aligned_start(source->start[0]) : LANES;
-        ptrdiff_t first_stretch = (layout == LAYOUT_ANY ? 4 : 64) * LANES;
+        ptrdiff_t first_stretch = layout == LAYOUT_ANY ? 4 * LANES : 256;
         tally = tally_of(fetch(source, layout, 0));
         for (ptrdiff_t end = next + first_stretch; LIKELY(!saw_nan(tally));) {
             end = !LANE_IS_FLOAT || n - end < first_stretch ? n : end;
-            struct visit_order order = plan_visits(
-                next, end, fronts, next,
-                burst_bytes(layout == LAYOUT_DENSE ? LANE_BYTES : distance_of(source->step[0]), 0));
+            struct visit_order order =
+                plan_visits(next, end, fronts, next, burst_bytes(step_size(source, layout), 0));
             EACH_SEGMENT (order)
-                tally = tally_range(tally, source, layout, order.from, order.to, largest);
+                tally = tally_range(tally, source, layout, order.from, order.to, largest, ahead);
             if (end == n || saw_nan(tally))
                 break;
             from = next = end;

@@ -7,6 +7,12 @@
 /* From so many elements, a call repays aligned stores and a look at the strategy. */
 enum { ROUTED_ELEMENTS = 16 * LANES };
 
+/* What the strategy asks of a loop. It fits in a register. */
+struct memory_hints {
+    bool streaming;
+    int16_t input_distance, output_distance;
+};
+
 INLINE void store_block(char *p, const vec *results, int count, bool streaming, bool narrowed) {
     if (UNLIKELY(streaming)) {
         UNROLLED
@@ -23,12 +29,13 @@ INLINE void store_block(char *p, const vec *results, int count, bool streaming, 
 
 /* Stores whole blocks of `unroll` vectors from element i, while their last starts before `to`. */
 INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll, char *out,
-                            ptrdiff_t i, ptrdiff_t to, bool streaming) {
+                            ptrdiff_t i, ptrdiff_t to, struct memory_hints hints) {
     struct source last = *source;
     if (unroll > 1 && source->plan.alternate)
         last.plan.op = source->plan.alternate;
     ROLLED
     for (; i < to - (unroll - 1) * LANES; i += unroll * LANES) {
+        read_ahead(source, layout, i, unroll * LANES, hints.input_distance);
         vec results[MAX_UNROLL];
         UNROLLED
         for (int u = 0; u < unroll - 1; u++) {
@@ -36,17 +43,17 @@ INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll,
             keep_memory_order();
         }
         results[unroll - 1] = fetch(&last, layout, i + (unroll - 1) * LANES);
-        store_block(out + i * LANE_BYTES, results, unroll, streaming, source->plan.narrows);
+        store_block(out + i * LANE_BYTES, results, unroll, hints.streaming, source->plan.narrows);
     }
     return i;
 }
 
 /* Stores the vectors that start in [i, to). */
 INLINE void map_range(const struct source *source, int layout, int unroll, char *out, ptrdiff_t i,
-                      ptrdiff_t to, bool streaming) {
-    i = map_blocks(source, layout, unroll, out, i, to, streaming);
+                      ptrdiff_t to, struct memory_hints hints) {
+    i = map_blocks(source, layout, unroll, out, i, to, hints);
     if (unroll > 1)
-        map_blocks(source, layout, 1, out, i, to, streaming);
+        map_blocks(source, layout, 1, out, i, to, hints);
 }
 
 INLINE bool is_dense(struct plan plan, const ptrdiff_t *steps) {
@@ -84,7 +91,8 @@ INLINE void map_dense(struct plan plan, char **args, ptrdiff_t n, const ptrdiff_
     ptrdiff_t last = n - LANES;
     vec head = fetch(&source, LAYOUT_DENSE, 0), tail = fetch(&source, LAYOUT_DENSE, last);
     if (last > LANES)
-        map_range(&source, LAYOUT_DENSE, unroll_of(plan), out, aligned_start(out), last, false);
+        map_range(&source, LAYOUT_DENSE, unroll_of(plan), out, aligned_start(out), last,
+                  (struct memory_hints){0});
     store(out, head);
     store(out + last * LANE_BYTES, tail);
 }

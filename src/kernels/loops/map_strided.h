@@ -16,7 +16,7 @@ enum {
     HAS_singly_LOOP = true,
     HAS_common_LOOP = VEC_SHUFFLES,
     HAS_gathered_LOOP = !MANY_LANES && VEC_BYTES == 32,
-    HAS_scattered_LOOP = VEC_SHUFFLES,
+    HAS_scattered_LOOP = VEC_SHUFFLES && !(VEC_MASKS && LANE_BITS == 64),
     HAS_any_LOOP = true
 };
 
@@ -37,7 +37,7 @@ INLINE bool suits_narrower(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps
     if (n < LEAST_WIDE_ELEMENTS)
         return true;
     if (distance_of(step) != LANE_BYTES)
-        return !suits_placer(step) || !has_dense_inputs(plan, steps) ||
+        return !HAS_scattered_LOOP || !suits_placer(step) || !has_dense_inputs(plan, steps) ||
                n < 2 * elements_to_repay(step);
     EACH_INPUT (k, plan) {
         if (!is_scalar(plan, k) && steps[k] != 0 &&
@@ -99,7 +99,7 @@ INLINE void run_loop(struct plan plan, map_loop *loop, bool picks, char **args, 
     if (n >= long_elements)
         map_long(args, n, steps, strategy, loop, (struct long_call){plan.inputs, picks});
     else
-        loop(args, steps, no_pickers, 0, n, (struct store_hints){0});
+        loop(args, steps, no_pickers, 0, n, (struct memory_hints){0});
 }
 
 /* Returns false, and writes nothing, unless the call is one that needs no stack frame here. */
@@ -128,13 +128,12 @@ INLINE void map_strided(struct plan plan, struct map_functions functions, char *
     if (n >= LANES && (VEC_MASKS || 3 * (n - whole) > LANES) && !is_in_place(plan, args))
         whole = n;
     if (whole < n && n > 0)
-        functions.singly(args, steps, NULL, whole, n, (struct store_hints){0});
+        functions.singly(args, steps, NULL, whole, n, (struct memory_hints){0});
     if (whole <= 0)
         return;
     const ptrdiff_t long_elements = 4 * (ptrdiff_t)ROUTED_ELEMENTS;
     if (HAS_scattered_LOOP && has_dense_inputs(plan, steps))
-        run_loop(plan, functions.scattered, false, args, whole, steps, strategy,
-                 VEC_MASKS ? PTRDIFF_MAX : long_elements);
+        run_loop(plan, functions.scattered, false, args, whole, steps, strategy, long_elements);
     else if (suits_gathered(plan, steps))
         run_loop(plan, functions.gathered, false, args, whole, steps, strategy, long_elements);
     else

@@ -25,6 +25,7 @@ OUTLINE void map_long(char **args, ptrdiff_t n, const ptrdiff_t *steps,
     char *out = args[call.inputs];
     ptrdiff_t step = steps[call.inputs], widest = 0, from = 0;
     size_t bytes = touched(step, n);
+    int arrays = 0;
     bool in_place = false;
     ROLLED
     for (int k = 0; k < call.inputs; k++) {
@@ -32,32 +33,36 @@ OUTLINE void map_long(char **args, ptrdiff_t n, const ptrdiff_t *steps,
             prepare_picker(&pickers[k], steps[k], n);
         bytes += touched(steps[k], n);
         widest = distance_of(steps[k]) > widest ? distance_of(steps[k]) : widest;
+        arrays += steps[k] != 0;
         in_place |= args[k] == out;
     }
     if (n >= ROUTED_ELEMENTS && step == LANE_BYTES && !in_place)
         from = aligned_start(out) % LANES;
     if (from > 0)
-        loop(args, steps, pickers, 0, LANES, (struct store_hints){0});
+        loop(args, steps, pickers, 0, LANES, (struct memory_hints){0});
 
     bool streaming = VEC_X86 && bytes >= strategy->streaming_bytes && step == LANE_BYTES &&
                      (uintptr_t)out % LANE_BYTES == 0 && !in_place;
     /* A strided loop pays more for each segment. */
     int fronts =
         fronts_for(strategy, widest == LANE_BYTES && step == LANE_BYTES ? bytes : bytes / 2);
+    struct memory_hints hints = {.output_distance = strategy->output_distance};
+    /* Two contiguous inputs keep the hardware's own prefetchers busy enough. */
+    if (arrays == 1 || widest > LANE_BYTES || step != LANE_BYTES)
+        hints.input_distance = input_distance_for(strategy, bytes, widest);
     if (n >= ROUTED_ELEMENTS && UNLIKELY(streaming || fronts > 1)) {
         ptrdiff_t end = n - (n - from) % LANES;
         ptrdiff_t to_line = (ptrdiff_t)(-(uintptr_t)(out + from * LANE_BYTES) % LINE_BYTES);
         ptrdiff_t base = from + to_line / VEC_BYTES * LANES; /* whole vectors, so none overlap */
         struct visit_order order = plan_visits(from, end, fronts, base, burst_bytes(widest, step));
+        const struct memory_hints far = {streaming, hints.input_distance, 0};
         EACH_SEGMENT (order)
-            loop(args, steps, pickers, order.from, order.to,
-                 (struct store_hints){.streaming = streaming});
+            loop(args, steps, pickers, order.from, order.to, far);
         if (streaming)
             finish_streaming();
         from = end;
     }
-    loop(args, steps, pickers, from, n,
-         (struct store_hints){.prefetch_bytes = strategy->prefetch_bytes});
+    loop(args, steps, pickers, from, n, hints);
 }
 
 /* For dense operands that want a route. The kernel itself finishes what whole vectors leave. */

@@ -102,6 +102,11 @@ INLINE size_t footprint(const struct source *source, int layout, ptrdiff_t n) {
     return bytes;
 }
 
+/* Of a source with one array. */
+INLINE ptrdiff_t step_size(const struct source *source, int layout) {
+    return layout == LAYOUT_DENSE ? LANE_BYTES : distance_of(source->step[0]);
+}
+
 /* A burst on one front is measured in results, and shrinks as the steps grow. Steps that skip
  * whole lines gain nothing from several fronts, and get 0. */
 INLINE ptrdiff_t burst_bytes(ptrdiff_t widest_input, ptrdiff_t out_step) {
@@ -142,6 +147,24 @@ INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t 
     if (layout == LAYOUT_ANY)
         return load_strided(&source->pickers[k], walk(p, 0), step);
     return (source->plan.narrows ? load_to_widen : load_at_step)(p, step);
+}
+
+/* Prefetches beyond the n elements from i, by `ahead` bytes of the lines that they touch. */
+INLINE void read_ahead(const struct source *source, int layout, ptrdiff_t i, ptrdiff_t n,
+                       ptrdiff_t ahead) {
+    if (LIKELY(ahead == 0))
+        return;
+    EACH_INPUT (k, source->plan) {
+        bool is_constant = layout != LAYOUT_ANY && layout < LAYOUT_PICKED;
+        ptrdiff_t step = is_constant ? layout * LANE_BYTES : source->step[k];
+        if (is_scalar(source->plan, k))
+            continue;
+        ptrdiff_t gap = distance_of(step) > LINE_BYTES ? distance_of(step) : LINE_BYTES;
+        ptrdiff_t reach = (ptrdiff_t)((size_t)ahead / LINE_BYTES) * (step < 0 ? -gap : gap);
+        const char *p = source->start[k] + i * step + reach;
+        for (ptrdiff_t at = 0; at < n * distance_of(step); at += gap)
+            __builtin_prefetch(p + at);
+    }
 }
 
 /* The body of a function that returns the op's result, with `input` as the k-th array's vector. */

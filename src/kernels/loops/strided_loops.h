@@ -5,17 +5,11 @@
 
 #include "kernels/loops/map.h"
 
-/* What the strategy asks of a loop's stores. It fits in a register. */
-struct store_hints {
-    bool streaming;
-    int prefetch_bytes;
-};
-
 /* A loop stores elements [from, end). If those are not whole vectors, its last reaches back over
  * the one before; then the call must be neither in place nor streaming. */
 #define LOOP_PARAMETERS                                                                            \
     char **args, const ptrdiff_t *steps, const struct picker *pickers, ptrdiff_t from,             \
-        ptrdiff_t end, struct store_hints hints
+        ptrdiff_t end, struct memory_hints hints
 typedef void map_loop(LOOP_PARAMETERS);
 
 /* Runs its body on the whole vectors that start in [from, to), then on one that ends at `end`. */
@@ -42,6 +36,8 @@ INLINE int unroll_at_step(struct plan plan, int layout) {
         return pieces == 2 ? 5 : 4;
     if (plan.alternate || VEC_BYTES == 16)
         return 1;
+    if (VEC_BYTES == LINE_BYTES)
+        return layout == -1 && !plan.narrows ? 1 : 2;
     return plan.inputs == 1 && (plan.narrows || layout == -1) ? 4 : 2;
 }
 
@@ -49,7 +45,7 @@ INLINE void loop_in_layout(struct plan plan, int layout, int unroll, LOOP_PARAME
     const struct source source = source_of(plan, args, steps, pickers);
     char *out = args[plan.inputs];
     EACH_RANGE (from, to, end)
-        map_range(&source, layout, unroll, out, from, to, hints.streaming);
+        map_range(&source, layout, unroll, out, from, to, hints);
 }
 
 /* Contiguous operands, when they are so large as to want a route. Memory then sets the pace. */
@@ -77,18 +73,22 @@ INLINE void loop_gathered(struct plan plan, LOOP_PARAMETERS) {
 }
 
 #if VEC_MASKS
-/* Only the output is strided, by a step that suits a placer. */
+/* Only the output is strided, by a step that suits a placer. The hardware does not foresee masked
+ * stores, so the output is fetched ahead as an input is. */
 INLINE void loop_scattered(struct plan plan, LOOP_PARAMETERS) {
-    (void)hints;
     const struct source source = source_of(plan, args, steps, pickers);
     char *out = args[plan.inputs];
     ptrdiff_t step = steps[plan.inputs];
+    struct source output;
+    open_array(&output, out, step);
     struct placer placer;
     fill_placer(&placer, step);
     EACH_RANGE (from, to, end) {
         ROLLED
-        for (ptrdiff_t i = from; i < to; i += LANES)
+        for (ptrdiff_t i = from; i < to; i += LANES) {
+            read_ahead(&output, LAYOUT_ANY, i, LANES, hints.input_distance);
             place(&placer, out + i * step, fetch(&source, LAYOUT_DENSE, i));
+        }
     }
 }
 
@@ -102,7 +102,7 @@ INLINE void loop_scattered(struct plan plan, LOOP_PARAMETERS) {
     const struct source source = source_of(plan, args, steps, pickers);
     char *out = args[plan.inputs];
     ptrdiff_t step = steps[plan.inputs];
-    ptrdiff_t ahead = step > 0 && step <= LINE_BYTES / 2 ? hints.prefetch_bytes : 0;
+    ptrdiff_t ahead = step > 0 && step <= LINE_BYTES / 2 ? hints.output_distance : 0;
     EACH_RANGE (from, to, end) {
         ROLLED
         for (ptrdiff_t i = from; i < to; i += LANES) {
@@ -121,8 +121,10 @@ INLINE void loop_any(struct plan plan, LOOP_PARAMETERS) {
     ptrdiff_t step = steps[plan.inputs];
     EACH_RANGE (from, to, end) {
         ROLLED
-        for (ptrdiff_t i = from; i < to; i += LANES)
+        for (ptrdiff_t i = from; i < to; i += LANES) {
+            read_ahead(&source, LAYOUT_ANY, i, LANES, hints.input_distance);
             put(out + i * step, step, fetch(&source, LAYOUT_ANY, i), hints.streaming);
+        }
     }
 }
 #endif

@@ -46,7 +46,7 @@ INLINE vec_u64 flush(struct running_sum sum) {
 
 /* Adds the whole vectors in [i, to) to `totals`. */
 INLINE vec_u64 sum_range(vec_u64 totals, const struct source *source, int layout, ptrdiff_t i,
-                         ptrdiff_t to) {
+                         ptrdiff_t to, ptrdiff_t ahead) {
     const mask every = ~(mask){0};
     int unroll = layout == LAYOUT_DENSE ? unroll_of(source->plan) : 1;
     while (i < to) {
@@ -54,6 +54,7 @@ INLINE vec_u64 sum_range(vec_u64 totals, const struct source *source, int layout
         ptrdiff_t end = to - i > VECTORS_PER_FLUSH * LANES ? i + VECTORS_PER_FLUSH * LANES : to;
         ROLLED
         for (; i + unroll * LANES <= end; i += unroll * LANES) {
+            read_ahead(source, layout, i, unroll * LANES, ahead);
             UNROLLED
             for (int u = 0; u < unroll; u++)
                 add_lanes(&sum, fetch(source, layout, i + u * LANES), every);
@@ -82,11 +83,12 @@ INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n,
     add_lanes(&tail, fetch(source, layout, n - LANES), left_over);
     vec_u64 totals = flush(tail);
     int fronts = fronts_for(strategy, footprint(source, layout, n));
-    struct visit_order order = plan_visits(
-        0, n - n % LANES, fronts, 0,
-        burst_bytes(layout == LAYOUT_DENSE ? LANE_BYTES : distance_of(source->step[0]), 0));
+    struct visit_order order =
+        plan_visits(0, n - n % LANES, fronts, 0, burst_bytes(step_size(source, layout), 0));
     EACH_SEGMENT (order)
-        totals = sum_range(totals, source, layout, order.from, order.to);
+        totals = sum_range(
+            totals, source, layout, order.from, order.to,
+            input_distance_for(strategy, footprint(source, layout, n), step_size(source, layout)));
     UNROLLED
     for (int k = 0; k < VEC_BYTES / 8; k++)
         total += totals[k];

@@ -19,6 +19,15 @@ INLINE int fronts_for(const struct strategy *strategy, size_t footprint) {
     return UNLIKELY(footprint >= strategy->fronts_bytes) ? strategy->fronts : 1;
 }
 
+/* At steps of one to four lines, prefetching was measured to lose. */
+INLINE int16_t input_distance_for(const struct strategy *strategy, size_t footprint,
+                                  ptrdiff_t widest_step) {
+    if (LIKELY(footprint < strategy->streaming_bytes) ||
+        (widest_step >= LINE_BYTES && widest_step <= 4 * (ptrdiff_t)LINE_BYTES))
+        return 0;
+    return strategy->input_distance;
+}
+
 /* With several fronts, the first segment ends at `base`, which is not before `from`. Whole bursts
  * follow, and the last segment is what they leave. */
 INLINE struct visit_order plan_visits(ptrdiff_t from, ptrdiff_t end, int fronts, ptrdiff_t base,

@@ -5,7 +5,7 @@
 #include "kernels/repeat/job.h"
 
 #if VEC_MASKS
-/* A masked load that misses the caches is slow, so it serves only at the end. */
+/* The hardware does not prefetch for masked loads, so a long loop uses them only at the end. */
 INLINE vec load_window_before(const char *end, const char *p) {
     return LIKELY(end - p >= VEC_BYTES) ? load_once(p) : load_first_bytes(p, end - p);
 }
@@ -14,12 +14,13 @@ INLINE vec load_window_before(const char *end, const char *p) {
 struct exact_writer {
     vec indices;
     ptrdiff_t chunk, advance; /* the latter is the bytes of whole chunks in a vector */
+    const char *source_end;
 };
 
-INLINE struct exact_writer exact_writer_for(ptrdiff_t chunk) {
+INLINE struct exact_writer exact_writer_for(ptrdiff_t chunk, const char *source_end) {
     struct divisor divisor = divisor_of(chunk);
     return (struct exact_writer){sawtooth(0, divisor), chunk,
-                                 VEC_BYTES - modulo(VEC_BYTES, divisor)};
+                                 VEC_BYTES - modulo(VEC_BYTES, divisor), source_end};
 }
 
 /* Returns the run's end. */
@@ -44,18 +45,20 @@ INLINE char *write_exact_runs(const struct exact_writer *writer, char *out, cons
 
 /* For a shared count. */
 static void repeat_exactly(const struct repeat_job *job) {
-    const struct exact_writer writer = exact_writer_for(job->chunk);
+    const struct exact_writer writer =
+        exact_writer_for(job->chunk, job->source + job->source_bytes);
     write_exact_runs(&writer, job->out, job->source, job->counts, 0, job->n);
 }
 
 /* Returns false, and writes nothing, if this path does not suit. */
 INLINE bool try_few_runs(char **args, const ptrdiff_t *dims, ptrdiff_t count_step) {
     ptrdiff_t rows = dims[0], n = dims[1], chunk = dims[2];
-    /* Rows that are alike, as chunks with a shared count are, soon repay a period. */
-    ptrdiff_t few = count_step == 0 || rows >= 8 ? 16 : 64;
+    /* Rows that are alike, as chunks with a shared count are, soon repay a period, and sparse
+     * counts a list. */
+    ptrdiff_t few = count_step == 0 || rows >= 8 || 4 * dims[3] <= n ? 16 : 64;
     if (rows * n > few || chunk >= VEC_BYTES || rows * dims[3] * chunk > PAGE_BYTES)
         return false;
-    const struct exact_writer writer = exact_writer_for(chunk);
+    const struct exact_writer writer = exact_writer_for(chunk, args[0] + rows * n * chunk);
     const char *p = args[0], *counts = args[1];
     for (char *out = args[2]; rows > 0; rows--, p += n * chunk)
         out = write_exact_runs(&writer, out, p, counts, count_step, n);

@@ -9,7 +9,7 @@ enum { MAX_SLOT_BYTES = 16 };
 
 INLINE void pack_runs(const struct repeat_job *shared, ptrdiff_t slot) {
     const struct repeat_job job = *shared;
-    const struct exact_writer writer = exact_writer_for(job.chunk);
+    const struct exact_writer writer = exact_writer_for(job.chunk, job.source + job.source_bytes);
     const ptrdiff_t slots = VEC_BYTES / slot;
     const vec lanes = {EACH_8(LANE_INDEX)};
     const vec slot_of = lanes / (uint8_t)slot, in_slot = lanes % (uint8_t)slot;
@@ -22,8 +22,7 @@ INLINE void pack_runs(const struct repeat_job *shared, ptrdiff_t slot) {
     char *out = job.out;
     for (ptrdiff_t row = 0; row < job.rows; row++) {
         const char *count = job.counts, *counts_end = count + job.n * (ptrdiff_t)sizeof(int64_t);
-        /* A pass loads 32 bytes of the source and a vector of counts, and uses some of each. */
-        const char *last_count = counts_end - (job.chunk == 1 ? 32 : 16) * sizeof(int64_t);
+        const char *last_count = counts_end - VEC_BYTES;
         for (; count <= last_count && out <= last_out;
              count += slots * sizeof(int64_t), p += slots * job.chunk) {
             vec counts = load_once(count);
@@ -31,8 +30,9 @@ INLINE void pack_runs(const struct repeat_job *shared, ptrdiff_t slot) {
                 out = write_exact_runs(&writer, out, p, count, sizeof(int64_t), slots);
                 continue;
             }
-            out += store_ranked(out, shuffle_windows(load_repeated(p, 32), sources), ranks,
-                                shuffle_windows(counts, slot_of * (uint8_t)sizeof(int64_t)));
+            out += store_ranked(out,
+                                shuffle_windows(load_window_before(writer.source_end, p), sources),
+                                ranks, shuffle_windows(counts, slot_of * (uint8_t)sizeof(int64_t)));
         }
         ptrdiff_t left = (counts_end - count) / (ptrdiff_t)sizeof(int64_t);
         out = write_exact_runs(&writer, out, p, count, sizeof(int64_t), left);
@@ -40,7 +40,7 @@ INLINE void pack_runs(const struct repeat_job *shared, ptrdiff_t slot) {
     }
 }
 
-/* Needs chunk <= longest <= MAX_SLOT_BYTES, and chunk <= 4. */
+/* Needs chunk <= longest <= MAX_SLOT_BYTES. */
 static void repeat_packed_runs(const struct repeat_job *job, ptrdiff_t longest) {
     if (longest <= MAX_SLOT_BYTES / 2)
         pack_runs(job, MAX_SLOT_BYTES / 2);

@@ -40,7 +40,8 @@ struct period {
 
 /* The indices are the repeat of a source whose every byte is its own offset. */
 INLINE void plan_period(struct period *period, const struct repeat_job *job, struct row_shape row) {
-    const struct exact_writer writer = exact_writer_for(job->chunk);
+    const struct exact_writer writer =
+        exact_writer_for(job->chunk, job->source + job->source_bytes);
     const ptrdiff_t rows = rows_in_period(row), chunk = job->chunk;
     char *out = (char *)period->indices;
     vec pattern = writer.indices;

@@ -45,7 +45,10 @@ static bool suits_periods(const struct repeat_job *job, ptrdiff_t total) {
     struct row_shape row = row_shape_of(job, total);
     bool is_plain_and_long = job->count_step == 0 && (job->chunk & (job->chunk - 1)) == 0 &&
                              row.out_bytes > 2 * (ptrdiff_t)VEC_BYTES;
-    return row.rows >= 8 && !waits_for_memory(job) && fits_period(job, row) && !is_plain_and_long;
+    /* Far beyond the caches, aligned stores win where a path has them. */
+    bool can_align =
+        waits_for_memory(job) && (job->count_step == 0 || row.out_bytes > 3 * row.n * VEC_BYTES);
+    return row.rows >= 8 && !can_align && fits_period(job, row) && !is_plain_and_long;
 }
 
 static void repeat_unaligned(const struct repeat_job *job, ptrdiff_t total, ptrdiff_t longest) {
@@ -55,7 +58,7 @@ static void repeat_unaligned(const struct repeat_job *job, ptrdiff_t total, ptrd
         repeat_exactly(job);
     else if (4 * total <= job->n)
         repeat_sparse_runs(job);
-    else if (longest <= MAX_SLOT_BYTES && job->chunk <= 4 && job->n >= 64)
+    else if (longest <= MAX_SLOT_BYTES && job->chunk <= MAX_SLOT_BYTES / 2 && job->n >= 32)
         repeat_packed_runs(job, longest);
     else
         repeat_varied_runs(job, longest);
@@ -117,7 +120,7 @@ OUTLINE void repeat_any(char **args, const ptrdiff_t *dims, const ptrdiff_t *ste
     }
     size_t bytes = (size_t)job.source_bytes + (size_t)job.out_bytes;
     job.fronts = repeat_fronts(strategy, bytes);
-    job.prefetch_bytes = strategy->prefetch_bytes;
+    job.prefetch_bytes = strategy->output_distance;
     job.streaming = VEC_X86 && bytes >= strategy->streaming_bytes;
     choose_path(&job, total);
     if (job.streaming)

@@ -14,6 +14,14 @@ INLINE ptrdiff_t list_nonzero(uint16_t *places, const char *counts, ptrdiff_t n)
     ROLLED
     for (; i + LISTED_AT_ONCE <= n; i += LISTED_AT_ONCE, labels += LISTED_AT_ONCE)
         found += store_nonzero_labels(places + found, counts + i * sizeof(int64_t), labels);
+    if (i < n && n >= LISTED_AT_ONCE) { /* the last counts, of which some are listed already */
+        ptrdiff_t first = n - LISTED_AT_ONCE;
+        while (found > 0 && places[found - 1] >= first)
+            found--;
+        labels -= (uint16_t)(i - first);
+        return found +
+               store_nonzero_labels(places + found, counts + first * sizeof(int64_t), labels);
+    }
     ROLLED
     for (; i < n; i++) {
         places[found] = (uint16_t)i;
@@ -25,7 +33,7 @@ INLINE ptrdiff_t list_nonzero(uint16_t *places, const char *counts, ptrdiff_t n)
 /* Needs chunk < VEC_BYTES. */
 static void repeat_sparse_runs(const struct repeat_job *shared) {
     const struct repeat_job job = *shared;
-    const struct exact_writer writer = exact_writer_for(job.chunk);
+    const struct exact_writer writer = exact_writer_for(job.chunk, job.source + job.source_bytes);
     uint16_t places[SPARSE_BLOCK];
     ptrdiff_t found = 0;
     char *out = job.out;

@@ -14,7 +14,7 @@ struct run_cursor {
 
 /* How far a loop may go: runs start before `count_end`, and stores end by `out_end`. */
 struct run_limits {
-    const char *count_end, *source_end, *out_end;
+    const char *count_end, *out_end;
 };
 
 /* Constants that select a loop. */
@@ -59,14 +59,13 @@ INLINE void write_varied_runs(struct run_cursor *cursor, const struct run_limits
     const char *last_out =
         limits->out_end - shape.group * reach_of(shape.half_vectors, writer.advance);
     const char *last_count = limits->count_end - shape.group * sizeof(int64_t);
-    const char *source_end = limits->source_end;
     vec indices[4];
     UNROLLED
     for (int k = 0; k < shape.group; k++)
         indices[k] = writer.indices + (uint8_t)(k * writer.chunk);
     while (LIKELY(at.count <= last_count) && LIKELY(at.out <= last_out)) {
         const vec window =
-            shape.size == SHUFFLED ? load_window_before(source_end, at.source) : (vec){0};
+            shape.size == SHUFFLED ? load_window_before(writer.source_end, at.source) : (vec){0};
         ptrdiff_t counts[4];
         UNROLLED
         for (size_t k = 0; k < (size_t)shape.group; k++)
@@ -95,10 +94,11 @@ enum { REACHES = sizeof reaches / sizeof *reaches };
     }
 #define VARIED_LOOPS(name, group, size)                                                            \
     VARIED_LOOP(name, 1, group, size)                                                              \
-    VARIED_LOOP(name, 2, group, size) VARIED_LOOP(name, 3, group, size)                            \
-        VARIED_LOOP(name, 4, group, size) VARIED_LOOP(name, 6, group, size)                        \
-            VARIED_LOOP(name, 8, group, size) static varied_loop *const name[REACHES] = {          \
-                name##_1, name##_2, name##_3, name##_4, name##_6, name##_8};
+    VARIED_LOOP(name, 2, group, size)                                                              \
+    VARIED_LOOP(name, 3, group, size)                                                              \
+    VARIED_LOOP(name, 4, group, size) VARIED_LOOP(name, 6, group, size)                            \
+        VARIED_LOOP(name, 8, group, size) static varied_loop *const name[REACHES] = {              \
+            name##_1, name##_2, name##_3, name##_4, name##_6, name##_8};
 VARIED_LOOPS(loops_of_4, 4, 4)
 VARIED_LOOPS(loops_of_8, 4, 8)
 VARIED_LOOPS(loops_of_16, 4, 16)
@@ -147,9 +147,10 @@ static void stream_varied_runs(struct run_cursor *at, struct run_limits limits,
 
 /* Needs chunk < VEC_BYTES, and a count each. */
 static void repeat_varied_runs(const struct repeat_job *job, ptrdiff_t longest) {
-    const struct exact_writer writer = exact_writer_for(job->chunk);
+    const struct exact_writer writer =
+        exact_writer_for(job->chunk, job->source + job->source_bytes);
     const struct run_limits limits = {job->counts + job->n * sizeof(int64_t),
-                                      job->source + job->source_bytes, job->out + job->out_bytes};
+                                      job->out + job->out_bytes};
     varied_loop *loop = varied_loop_for(&writer, longest);
     struct run_cursor at = {job->source, NULL, job->out};
     for (ptrdiff_t row = 0; row < job->rows; row++) {

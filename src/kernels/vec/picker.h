@@ -7,7 +7,7 @@
 #if VEC_MASKS
 /* Each byte comes from one piece, so one vector of indices serves them all. A piece costs as much
  * as gathering four elements. */
-enum { PICKER_PIECES = LANES / 4 };
+enum { PICKER_PIECES = LANES / 4 - (LANES > 16) };
 
 struct picker {
     ptrdiff_t pieces, first_offset, last_offset;
@@ -65,12 +65,10 @@ INLINE vec load_strided(const struct picker *picker, const char *p, ptrdiff_t st
 }
 
 /* The reverse of picking: a masked store for each vector that the elements span. With fewer than
- * four elements to a vector, storing each is as fast. */
+ * six elements to a vector, storing each is as fast. */
 enum {
-    MAX_PLACED_STEP = LANE_BYTES == 1   ? VEC_BYTES / 6
-                      : LANE_BYTES == 4 ? 12
-                                        : VEC_BYTES / 4,
-    PLACER_PIECES = MAX_PLACED_STEP / LANE_BYTES
+    MAX_PLACED_STEP = VEC_BYTES / 6,
+    PLACER_PIECES = (MAX_PLACED_STEP + LANE_BYTES - 1) / LANE_BYTES
 };
 
 struct placer {

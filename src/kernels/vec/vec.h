@@ -11,8 +11,9 @@
  *   any(m)                    whether a lane of the mask is set
  *   real_round(x, mode)       to an integer, quieting NaNs
  *   widen_low, widen_high, narrow   between an f16 vec and two reals
- * With VEC_MASKS, also load_masked, store_masked and real_make_finite. With VEC_ESTIMATES, also
- * all(m), and estimate_inverse and estimate_inverse_sqrt, which are within 1.5 * 2^-12. */
+ * With VEC_ESTIMATES, also all(m), and estimate_inverse and estimate_inverse_sqrt, which are
+ * within 1.5 * 2^-12. VEC_MASKS stands for all else that AVX-512 has, which avx512.h explains in
+ * place. */
 #pragma once
 
 #include "kernels/vec/types.h"
