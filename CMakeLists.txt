@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(kbench VERSION 0.2.0 LANGUAGES C
+project(kbench VERSION 0.3.0 LANGUAGES C ASM
   DESCRIPTION "Proves SIMD array kernels right, bit for bit, and measures their speed")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -109,8 +109,12 @@ KBENCH_EXPORT enum kbench_status kbench_repeat_size(ptrdiff_t outer, ptrdiff_t n
                                                     ptrdiff_t *out_bytes);
 
 /* A plug-in may define this to narrow what is asked of its kernels, with lines such as
- * "sqrt/f32: contiguous ulp=1". libkbench does not. */
+ * "sqrt/f32: contiguous ulp=1", or to promise more. libkbench's is "*: ufunc". */
 KBENCH_EXPORT extern const char kbench_contract[];
+
+/* A plug-in may define this to offer functions that it cannot export: static ones, or code that a
+ * runtime compiles. It gives the function called `name`, or NULL. libkbench does not. */
+KBENCH_EXPORT void *kbench_lookup(const char *name);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,10 @@
 # Everything but the kernels and main(), as one library for the binary and the unit tests.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-  core/*.c reference/*.c codegen/*.c harness/*.c report/*.c cli/*.c)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+string(REPLACE AMD64 x86_64 architecture ${CMAKE_SYSTEM_PROCESSOR})
+string(REPLACE arm64 aarch64 architecture ${architecture})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER sources EXCLUDE REGEX "^(kernels/|arch/.*/|cli/main.c)")
+file(GLOB own_architecture CONFIGURE_DEPENDS arch/${architecture}/*.[cS])
+list(APPEND sources ${own_architecture})
 
 add_library(kbench_app STATIC ${sources})
 target_link_libraries(kbench_app PUBLIC

@@ -1,6 +1,7 @@
+#include "call/case.h"
 #include "cli/help.h"
-#include "harness/case.h"
 #include "kernels/variants.h"
+#include "ops/registry.h"
 
 static void print_option(void *context, const struct command_option *option) {
     (void)context;
@@ -9,8 +10,8 @@ static void print_option(void *context, const struct command_option *option) {
 
 static void print_values(void) {
     fputs("    --op) words='", stdout);
-    for (int i = 0; i < FORMULA_COUNT; i++)
-        printf(" %s", formulas[i].name);
+    for (size_t i = 0; i < family_count(); i++)
+        printf(" %s", family_at(i)->name);
     fputs("' ;;\n    --dtype) words='", stdout);
     for (int i = 0; i < DTYPE_COUNT; i++)
         printf(" %s", dtypes[i].name);

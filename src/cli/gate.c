@@ -1,6 +1,6 @@
-#include "harness/gate.h"
+#include "timing/gate.h"
+#include "arch/machine.h"
 #include "cli/session.h"
-#include "core/machine.h"
 #include "core/memory.h"
 #include "core/number.h"
 #include "core/progress.h"

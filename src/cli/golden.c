@@ -1,19 +1,18 @@
 #include <strings.h>
 
+#include "call/case_name.h"
 #include "cli/session.h"
 #include "core/file.h"
 #include "core/memory.h"
 #include "core/progress.h"
 #include "core/text.h"
-#include "harness/case_name.h"
-#include "harness/check.h"
-#include "harness/dump.h"
+#include "engine/dump.h"
 
 static const char **op_names;
 static const char *folder_option;
 static int force;
 
-static struct golden_file compute_file(const struct formula *op) {
+static struct golden_file compute_file(const struct family *op) {
     struct golden_file file = {.exists = true, .revision = GOLDEN_REVISION};
     struct case_list cases = golden_cases(op, GOLDEN_REVISION);
     for (size_t i = 0; i < cases.count; i++) {
@@ -28,7 +27,7 @@ static struct golden_file compute_file(const struct formula *op) {
 }
 
 /* Prints each stored line that writing `fresh` would change or drop, and counts them. */
-static size_t print_losses(const struct formula *op, const struct golden_file *stored,
+static size_t print_losses(const struct family *op, const struct golden_file *stored,
                            const struct golden_file *fresh) {
     size_t losses = stored->damaged_lines;
     if (stored->damage)
@@ -48,7 +47,7 @@ static size_t print_losses(const struct formula *op, const struct golden_file *s
     return losses;
 }
 
-static size_t write_file(const char *folder, const struct formula *op,
+static size_t write_file(const char *folder, const struct family *op,
                          const struct golden_file *stored, const struct golden_file *fresh) {
     AUTO_FREE char *path = format_text("%s/%s.txt", folder, op->name);
     struct output_file file;
@@ -71,13 +70,15 @@ static int update(const struct selection *selection) {
     static struct goldens stored, fresh;
     const char *folder = folder_option ? folder_option : "golden";
     require(make_directories(folder, 0777) && goldens_load(&stored, folder));
-    size_t losses[FORMULA_COUNT], lost = 0, added = 0;
-    for (size_t i = 0; i < selection->op_count; i++) {
-        const struct formula *op = selection->ops[i];
-        progress_show((double)i / (double)selection->op_count, op->name);
+    fresh.files = allocate(selection->family_count, sizeof *fresh.files);
+    AUTO_FREE size_t *losses = allocate(selection->family_count, sizeof *losses);
+    size_t lost = 0, added = 0;
+    for (size_t i = 0; i < selection->family_count; i++) {
+        const struct family *op = selection->families[i];
+        progress_show((double)i / (double)selection->family_count, op->name);
         fresh.files[i] = compute_file(op);
         progress_clear();
-        losses[i] = print_losses(op, &stored.files[op - formulas], &fresh.files[i]);
+        losses[i] = print_losses(op, &stored.files[op->index], &fresh.files[i]);
         lost += losses[i];
     }
     if (lost && !force) {
@@ -87,10 +88,10 @@ static int update(const struct selection *selection) {
             lost);
         return EXIT_WRONG;
     }
-    for (size_t i = 0; i < selection->op_count; i++) {
-        const struct golden_file *old = &stored.files[selection->ops[i] - formulas];
+    for (size_t i = 0; i < selection->family_count; i++) {
+        const struct golden_file *old = &stored.files[selection->families[i]->index];
         if (losses[i] || old->count != fresh.files[i].count || old->revision != GOLDEN_REVISION)
-            added += write_file(folder, selection->ops[i], old, &fresh.files[i]);
+            added += write_file(folder, selection->families[i], old, &fresh.files[i]);
     }
     printf("%s: %zu added, %zu changed or dropped\n", folder, added, lost);
     return EXIT_WELL;
@@ -98,9 +99,9 @@ static int update(const struct selection *selection) {
 
 static int dump(const struct selection *selection, const char *destination) {
     require(make_directories(destination, 0777));
-    for (size_t i = 0; i < selection->op_count; i++) {
-        progress_show((double)i / (double)selection->op_count, selection->ops[i]->name);
-        struct case_list cases = golden_cases(selection->ops[i], GOLDEN_REVISION);
+    for (size_t i = 0; i < selection->family_count; i++) {
+        progress_show((double)i / (double)selection->family_count, selection->families[i]->name);
+        struct case_list cases = golden_cases(selection->families[i], GOLDEN_REVISION);
         for (size_t j = 0; j < cases.count; j++)
             require(dump_case(&cases.items[j], destination, true));
         free(cases.items);
@@ -111,7 +112,7 @@ static int dump(const struct selection *selection, const char *destination) {
 
 static int golden(const char *const *arguments) {
     static struct selection selection;
-    require(selection_parse(&selection, &(struct selectors){.ops = op_names}, NULL));
+    require(selection_parse(&selection, &(struct selectors){.ops = op_names}));
     if (arguments[0] && strcasecmp(arguments[0], "update") == 0 && !arguments[1])
         return update(&selection);
     if (arguments[0] && strcasecmp(arguments[0], "dump") == 0 && arguments[1] && !arguments[2])

@@ -1,21 +1,20 @@
+#include "arch/machine.h"
+#include "call/case_name.h"
 #include "cli/session.h"
-#include "core/machine.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "harness/case_name.h"
 
 static int lists_cases;
 
 /* A row for each selected op for which the implementations have a kernel. */
 static void print_kernels(const struct selection *selection, struct impl_list impls) {
-    for (size_t i = 0; i < selection->op_count; i++) {
-        const struct formula *op = selection->ops[i];
+    for (size_t i = 0; i < selection->family_count; i++) {
         AUTO_FREE char *names = NULL;
-        for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++)
-            if (selection_has_dtype(selection, op, dtype) && impls_have_kernel(impls, op, dtype))
-                append_text(&names, " %s", dtype->name);
+        EACH_OP (op, selection->families[i])
+            if (selection_has_dtype(selection, op) && impls_have_kernel(impls, op))
+                append_text(&names, " %s", op->dtype->name);
         if (names)
-            printf("  %-11s%s\n", op->name, names);
+            printf("  %-11s%s\n", selection->families[i]->name, names);
     }
 }
 
@@ -43,13 +42,18 @@ static void print_golden_cases(const struct session *session) {
     if (selection_has_parameters(selection))
         die("the golden cases are fixed: pick them with --case, as in --case '*/stride:2'");
     struct case_list cases = session_golden_cases(session);
+    AUTO_FREE bool *used = allocate(selection->patterns.count, sizeof *used);
     size_t matched = 0;
     for (size_t i = 0; i < cases.count; i++) {
         AUTO_FREE char *name = case_name(&cases.items[i], NULL);
-        if (selection_matches(selection, name) && selection_has_turn(selection, matched++))
+        if (patterns_match(selection->patterns, name, used) &&
+            selection_has_turn(selection, matched++))
             puts(name);
     }
     free(cases.items);
+    for (size_t i = 0; i < selection->patterns.count; i++)
+        if (!used[i])
+            die("--case %.200s matches no golden case", selection->patterns.items[i]);
     if (matched == 0)
         die("the selection matches no golden case");
 }
@@ -68,7 +72,7 @@ static int list(const char *const *arguments) {
         struct impl *impl = session->impls.items[i];
         if (impl->kind != IMPL_PLUGIN)
             continue;
-        printf("\nPlug-in %s (%s):\n", impl->name, impl->path);
+        printf("\nPlug-in %s (%s):\n", impl->name, impl->origin);
         print_kernels(&session->selection, (struct impl_list){&impl, 1});
     }
     return EXIT_WELL;

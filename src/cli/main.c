@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "engine/library.h"
 
 static char *quoted_command_line(int argc, const char **argv) {
     char *line = copy_text("kbench");
@@ -47,7 +48,17 @@ static int dispatch(int argc, const char **argv) {
     return run_command_line(command, argc - 1, argv + 1);
 }
 
+static bool loads_libraries(int argc, const char **argv) {
+    for (int i = 1; i < argc; i++)
+        if (after_prefix(argv[i], "--plugin") || after_prefix(argv[i], "--head") ||
+            after_prefix(argv[i], "--manifest"))
+            return true;
+    return false;
+}
+
 int main(int argc, const char **argv) {
+    if (loads_libraries(argc, argv))
+        restart_with_room_for_libraries((char *const *)argv);
     command_line = quoted_command_line(argc, argv);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))

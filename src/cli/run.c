@@ -1,19 +1,22 @@
+#include <errno.h>
+#include <unistd.h>
+
+#include "call/case_name.h"
 #include "cli/session.h"
 #include "core/file.h"
 #include "core/memory.h"
 #include "core/progress.h"
-#include "harness/case_name.h"
-#include "harness/check.h"
-#include "harness/dump.h"
-#include "harness/measure.h"
+#include "engine/dump.h"
 #include "report/table.h"
+#include "timing/measure.h"
+#include "verify/cases.h"
 
 static const char *output_path, *dump_folder, *time_text;
 static int no_time;
 
-/* A named op gets a closer look than the tour of them all. */
+/* A named op gets a closer look than a run over them all. */
 static struct spread spread_for(const struct selection *selection) {
-    if (selection->expression) /* each dtype and layout would be compiled */
+    if (selection->expressions) /* each dtype and layout would be compiled */
         return (struct spread){.sizes = "1k,100k", .large_size = "16M", .dtypes = "f32"};
     bool close = selection->ops_named;
     return (struct spread){.sizes = "1k,100k",
@@ -24,13 +27,26 @@ static struct spread spread_for(const struct selection *selection) {
                                close || selection->plugins ? "f16,f32,f64,i32,u8" : "f16,f32"};
 }
 
-static void run_case(struct session *session, const struct test_case *c, double seconds) {
+/* The worker that checks the case writes the file, through a descriptor of its own, since its
+ * standard output is not ours. */
+static void check_and_save(struct session *session, struct case_checking checking) {
+    struct output_file file;
+    require(output_open(&file, output_path));
+    checking.answer = fdopen(dup(fileno(file.stream)), "wb");
+    if (!checking.answer || !check_cases(&checking, &session->results))
+        die("cannot write %s: %s", file.path, checking.answer ? last_failure() : strerror(errno));
+    fclose(checking.answer);
+    require(output_commit(&file));
+}
+
+static void run_case(struct session *session, struct test_case *c, double seconds) {
     size_t first = session->results.count;
-    struct operands operands;
     require(!dump_folder || dump_case(c, dump_folder, session->cases.count > 1));
-    require(check_case(c, session->impls, &session->goldens, &operands, &session->results));
-    require(!output_path || save_output(&operands, output_path));
-    operands_free(&operands);
+    if (output_path)
+        check_and_save(
+            session, (struct case_checking){{c, 1}, session->impls, &session->goldens, .jobs = 1});
+    else
+        check_case(c, session->impls, &session->goldens, &session->results);
     struct results own = {session->results.items + first, session->results.count - first};
     double ceiling_ns =
         no_time || c->every_length ? 0 : measure_case(c, session->impls, own, seconds);
@@ -48,6 +64,9 @@ static int run(const char *const *arguments) {
     struct case_list cases = session_cases(session, spread_for(&session->selection));
     if (output_path && (cases.count != 1 || cases.items[0].every_length))
         die("--output saves one array, so give --input or a single --case; --dump saves several");
+    if (output_path && cases.items->op->count - cases.items->op->output > 1)
+        die("--output saves one array, and %s has several; --dump saves them all",
+            cases.items->op->name);
     require(!dump_folder || make_directories(dump_folder, 0777));
 
     print_table_head(session->out, !no_time);
@@ -57,9 +76,6 @@ static int run(const char *const *arguments) {
         run_case(session, &cases.items[i], seconds);
     }
     print_table_foot(session->out, &session->results, cases.count);
-    if (cases.count &&
-        results_with_status(&session->results, STATUS_SKIPPED) == session->results.count)
-        die("every selected case was skipped, and zero checks is no pass");
     return session_finish(session);
 }
 

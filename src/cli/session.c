@@ -1,12 +1,13 @@
 #include "cli/session.h"
 
+#include "call/admission.h"
+#include "call/given.h"
 #include "core/file.h"
 #include "core/memory.h"
 #include "core/progress.h"
-#include "harness/generated.h"
-#include "harness/given.h"
-#include "harness/tuned.h"
-#include "harness/verify/call.h"
+#include "engine/invoke.h"
+#include "load/generated.h"
+#include "load/tuned.h"
 #include "report/outcome.h"
 #include "report/run_report.h"
 
@@ -14,14 +15,14 @@ struct selectors session_selectors;
 static const char **inputs, **relaxations;
 static const char *timeout;
 static int show_ir;
-static const char *expression_text, *axis, *json_path, *commit, *label, *golden_folder;
+static const char *axis, *json_path, *commit, *label, *golden_folder;
 
 #define PARAMETER_OPTION(name, parameter, help)                                                    \
     LIST_OPTION(name, &session_selectors.parameters[parameter], "LIST", help)
 
 const struct command_option selector_options[] = {
     LIST_OPTION("op", &session_selectors.ops, "LIST", "ops, such as sqrt,clip"),
-    TEXT_OPTION("expr", &expression_text, "TEXT",
+    LIST_OPTION("expr", &session_selectors.expressions, "TEXT",
                 "in place of --op: an expression in NumPy's syntax, such as 'sum(x*y)'"),
     FLAG_OPTION("show-ir", &show_ir, "print each generated kernel's IR before and after unrolling"),
     LIST_OPTION("dtype", &session_selectors.dtypes, "LIST", "dtypes, such as f16,float32"),
@@ -48,9 +49,8 @@ const struct command_option selector_options[] = {
     LIST_OPTION("plugin", &session_selectors.plugins, "[NAME=]FILE",
                 "a shared library of your own kernels"),
     LIST_OPTION("relax", &relaxations, "LIST",
-                "ask less of the kernels: contiguous, aligned[=N], item-aligned, not-in-place, "
-                "scalar-bounds, array-bounds, nan-bits, signalling-nans, zero-sign, flags, ulp=N, "
-                "order"),
+                "contract words for the selected kernels, such as contiguous, item-aligned, "
+                "nan-bits, finite, ulp=N or order"),
     TEXT_OPTION("timeout", &timeout, "SECONDS",
                 "of CPU time, after which a short call counts as a hang (default 2)"),
     TEXT_OPTION("seed", &session_selectors.seed, "N", "of the generated inputs (default 0)"),
@@ -75,11 +75,17 @@ const struct command_option report_options[] = {
                 "read the golden files here, not the built-in ones"),
     END_OF_OPTIONS};
 
-static struct contract relax_option(void) {
+static struct contract relax_option(const struct selection *selection) {
     struct contract contract = {0};
     for (const char **words = relaxations; words && *words; words++)
         if (!contract_parse(*words, &contract))
             die("--relax: %s", last_failure());
+    bool suits = false;
+    for (size_t i = 0; i < selection->family_count; i++)
+        EACH_OP (op, selection->families[i])
+            suits = suits || contract_suits_op(&contract, op);
+    if (!suits)
+        die("--relax: %s", last_failure());
     return contract;
 }
 
@@ -88,21 +94,16 @@ struct session *session_start(struct impl_defaults defaults) {
     session.out = json_path && is_standard_output(json_path) ? stderr : stdout;
     if (axis && !inputs)
         die("--axis goes with --input; generated cases take --outer and --chunk");
-    const struct formula *expression = expression_text ? expression_install(expression_text) : NULL;
-    if (expression_text && !expression)
-        die("--expr: %s", last_failure());
     show_generated_ir(show_ir ? &session.out : NULL);
-    require(selection_parse(&session.selection, &session_selectors, expression));
-    require(!json_path || check_writable(json_path));
-    require(goldens_load(&session.goldens, golden_folder));
-    struct contract relaxed = relax_option();
     if (timeout)
         call_patience = seconds_option("--timeout", timeout);
+    require(selection_parse(&session.selection, &session_selectors));
+    require(!json_path || check_writable(json_path));
+    require(goldens_load(&session.goldens, golden_folder));
+    defaults.relaxed = relax_option(&session.selection);
     require(selection_impls(&session.selection, defaults, &session.impls));
-    for (size_t i = 0; i < session.impls.count; i++)
-        if (session.impls.items[i]->kind != IMPL_REFERENCE)
-            session.impls.items[i]->relaxed = relaxed;
-    if (show_ir && !expression && !defaults.generates && !has_tuned(session.impls))
+    if (show_ir && !session.selection.expressions && !defaults.generates &&
+        !has_tuned(session.impls))
         die("--show-ir goes with generated kernels: --expr, --impl tuned, or tune");
     return &session;
 }
@@ -121,11 +122,10 @@ void session_add_output(struct session *session, const char *option, const char 
 struct case_list session_golden_cases(const struct session *session) {
     const struct selection *selection = &session->selection;
     struct case_list chosen = {0};
-    for (size_t i = 0; i < selection->op_count; i++) {
-        struct case_list cases = golden_cases(selection->ops[i], GOLDEN_REVISION);
+    for (size_t i = 0; i < selection->family_count; i++) {
+        struct case_list cases = golden_cases(selection->families[i], GOLDEN_REVISION);
         for (const struct test_case *c = cases.items; c < cases.items + cases.count; c++)
-            if (selection_has_dtype(selection, c->op, c->dtype) &&
-                impls_have_kernel(session->impls, c->op, c->dtype))
+            if (selection_has_dtype(selection, c->op) && impls_have_kernel(session->impls, c->op))
                 APPEND(chosen.items, chosen.count, *c);
         free(cases.items);
     }
@@ -134,7 +134,7 @@ struct case_list session_golden_cases(const struct session *session) {
 
 static struct test_case case_of_inputs(struct selection *selection) {
     static struct given given;
-    if (!selection->ops_named || selection->op_count != 1)
+    if (!selection->ops_named || selection->family_count != 1)
         die("--input goes with exactly one --op, or --expr");
     if (selection->dtypes & (selection->dtypes - 1))
         die("--input goes with at most one --dtype");
@@ -143,23 +143,29 @@ static struct test_case case_of_inputs(struct selection *selection) {
     const struct dtype *dtype =
         selection->dtypes ? &dtypes[__builtin_ctz(selection->dtypes)] : NULL;
     struct test_case c;
-    require(given_case((struct given_request){selection->ops[0], dtype, inputs, axis}, &given, &c));
+    require(given_case((struct given_request){selection->families[0], dtype, inputs, axis}, &given,
+                       &c));
     return c;
 }
 
 struct case_list session_cases(struct session *session, struct spread spread) {
-    struct case_list *cases = &session->cases;
-    if (!inputs) {
-        require(selection_cases(&session->selection, spread, session->impls, cases) &&
-                keep_tuned_cases(session->impls, cases));
-        return *cases;
-    }
-    struct test_case c = case_of_inputs(&session->selection);
-    if (!impls_have_kernel(session->impls, c.op, c.dtype))
-        die("no selected implementation has a kernel for %s/%s", c.op->name, c.dtype->name);
-    if (selection_has_turn(&session->selection, 0))
-        APPEND(cases->items, cases->count, c);
-    require(keep_tuned_cases(session->impls, cases));
+    struct selection unsharded = session->selection;
+    struct case_list all = {0}, *cases = &session->cases;
+    unsharded.shard = unsharded.shards = 1;
+    if (inputs)
+        APPEND(all.items, all.count, case_of_inputs(&session->selection));
+    else
+        require(selection_cases(&unsharded, spread, session->impls, &all));
+    if (inputs && !impls_have_kernel(session->impls, all.items->op))
+        die("no selected implementation has a kernel for %s/%s", all.items->op->name,
+            all.items->op->dtype->name);
+    require(keep_tuned_cases(session->impls, &all));
+    if (!cases_are_admitted(all, session->impls))
+        die("every selected case is outside its kernel's contract, and zero checks is no pass");
+    for (size_t i = 0; i < all.count; i++)
+        if (selection_has_turn(&session->selection, i))
+            APPEND(cases->items, cases->count, all.items[i]);
+    free(all.items);
     return *cases;
 }
 
@@ -179,6 +185,10 @@ int session_finish(struct session *session) {
                               .shard = selection->shard,
                               .shards = selection->shards,
                               .threshold = session->threshold};
+    for (size_t i = 0; i < session->impls.count; i++)
+        if (session->impls.items[i]->unchecked)
+            fprintf(session->out, "Not checked, as no --expr names them: %s.\n",
+                    session->impls.items[i]->unchecked);
     require(!json_path || save_run_report(json_path, &facts, &session->results));
     return outcome_exit_code(outcome_of(&session->results));
 }

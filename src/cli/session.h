@@ -3,9 +3,9 @@
 
 #include "cli/command.h"
 #include "core/error.h"
-#include "harness/golden.h"
-#include "harness/result.h"
-#include "harness/selection.h"
+#include "golden/golden.h"
+#include "result/result.h"
+#include "select/selection.h"
 
 /* Groups for OPTION_GROUP(). */
 extern const struct command_option selector_options[]; /* --op, --size, --plugin, --shard... */

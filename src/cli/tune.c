@@ -1,3 +1,4 @@
+#include "call/case_name.h"
 #include "cli/session.h"
 #include "codegen/compiler.h"
 #include "codegen/standalone.h"
@@ -5,8 +6,7 @@
 #include "core/memory.h"
 #include "core/progress.h"
 #include "core/text.h"
-#include "harness/case_name.h"
-#include "harness/tuned.h"
+#include "load/tuned.h"
 #include "report/findings.h"
 #include "report/tune_table.h"
 
@@ -31,10 +31,9 @@ static bool emit(struct session *session, const struct test_case *c,
     AUTO_FREE char *source =
         emit_standalone(&choice->recipe, choice->variant, emit_path, tuned_for);
     struct compiled compiled;
-    bool passed;
     require(source && compile_file(source, &choice->recipe, choice->variant, &compiled));
-    require(verify_pick(c, request, name, kernel_of_recipe(&choice->recipe, compiled.call),
-                        &session->results, &passed));
+    bool passed = verify_pick(c, request, name, kernel_of_recipe(&choice->recipe, compiled.call),
+                              &session->results);
     progress_clear();
     if (passed) {
         require(write_text_file(emit_path, source));
@@ -43,18 +42,17 @@ static bool emit(struct session *session, const struct test_case *c,
     return passed;
 }
 
-static void crown(struct session *session, const struct test_case *c,
-                  const struct tuning_request *request, const struct tuning *tuning) {
-    const struct candidate *winner = tuning_pick(tuning, false);
-    const struct candidate *generated = tuning_pick(tuning, true);
+static void confirm_winner(struct session *session, const struct test_case *c,
+                           const struct tuning_request *request, const struct tuning *tuning) {
+    const struct timed_choice *winner = tuning_pick(tuning, false);
+    const struct timed_choice *generated = tuning_pick(tuning, true);
     if (!generated)
         return;
     show_recipe(&generated->choice.recipe);
     bool passed = !emit_path || emit(session, c, request, &generated->choice,
                                      winner == generated ? "tuned" : "emitted");
     if (passed && (!emit_path || winner != generated))
-        require(verify_pick(c, request, "tuned", impl_kernel(winner->impl, c), &session->results,
-                            &passed));
+        passed = verify_pick(c, request, "tuned", impl_kernel(winner->impl, c), &session->results);
     progress_clear();
     if (!passed)
         return;
@@ -82,8 +80,11 @@ static void require_tunable(struct case_list cases) {
     if (emit_path && cases.count != 1)
         die("--emit writes one kernel, but %zu cases are selected", cases.count);
     for (const struct test_case *c = cases.items; c < cases.items + cases.count; c++) {
-        if (c->dtype->kind == 'c' && c->op != FORMULA(repeat))
-            die("kernels are generated for floats and integers, not %s", c->dtype->name);
+        if (!c->op->formula)
+            die("kernels are generated for kbench's own ops and for expressions, not %s",
+                c->op->name);
+        if (c->op->dtype->kind == 'c' && !c->op->serves_all_dtypes)
+            die("kernels are generated for floats and integers, not %s", c->op->dtype->name);
         if (c->every_length || c->n == 0)
             die("tune needs one length to time, of at least one element");
     }
@@ -111,7 +112,7 @@ static int tune(const char *const *arguments) {
         print_tuning(session->out, c, &tuning);
         fputc('\n', session->out);
         fflush(session->out);
-        crown(session, c, &request, &tuning);
+        confirm_winner(session, c, &request, &tuning);
         tell_failures(session, first);
         free(tuning.candidates);
     }

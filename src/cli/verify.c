@@ -1,21 +1,23 @@
-#include "harness/verify/verify.h"
+#include "verify/verify.h"
+#include "arch/machine.h"
+#include "call/case_name.h"
 #include "cli/session.h"
-#include "core/machine.h"
 #include "core/memory.h"
 #include "core/progress.h"
 #include "core/text.h"
-#include "harness/case_name.h"
-#include "harness/check.h"
-#include "harness/verify/probe.h"
 #include "report/verify_table.h"
+#include "verify/cases.h"
 
 static int quick, exhaustive;
+
+/* Each dtype takes seconds to compile. */
+static const unsigned usual_expression_dtypes = 1U << DTYPE_f16 | 1U << DTYPE_f32 | 1U << DTYPE_f64;
 
 /* What the selectors ask for, before it is dealt out to the shards. */
 struct agenda {
     struct subject *subjects;
     size_t subject_count;
-    struct probe *probes;
+    struct call *probes;
     size_t probe_count;
     struct case_list cases;
     struct words check_patterns;
@@ -23,34 +25,31 @@ struct agenda {
 };
 
 /* An op that was named must be there, or its absence would pass unnoticed. */
-static void require_named_kernels(const struct session *session, const struct formula *op) {
+static void require_named_kernels(const struct session *session, const struct family *family) {
     const struct selection *selection = &session->selection;
     bool any = false;
-    for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++) {
-        if (!selection_has_dtype(selection, op, dtype))
-            continue;
-        bool has = impls_have_kernel(session->impls, op, dtype);
-        AUTO_FREE char *name = kernel_name(op, dtype);
-        if (!has && selection->dtypes)
-            die("no selected implementation has the kernel kbench_%s", name);
+    EACH_OP (op, family) {
+        bool has = selection_has_dtype(selection, op) && impls_have_kernel(session->impls, op);
+        AUTO_FREE char *symbol = op_symbol(op);
+        if (!has && selection->dtypes >> op->dtype->id & 1)
+            die("no selected implementation has the kernel kbench_%s", symbol);
         any |= has;
     }
     if (!any)
-        die("no selected implementation has a kernel for %s", op->name);
+        die("no selected implementation has a kernel for %s", family->name);
 }
 
 static void list_subjects(const struct session *session, struct agenda *agenda) {
     const struct selection *selection = &session->selection;
-    for (size_t i = 0; i < selection->op_count; i++) {
-        const struct formula *op = selection->ops[i];
-        size_t first = agenda->subject_count;
+    for (size_t i = 0; i < selection->family_count; i++) {
+        const struct op *last = NULL;
         if (selection->ops_named)
-            require_named_kernels(session, op);
-        for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++)
-            if (selection_has_dtype(selection, op, dtype) &&
-                impls_have_kernel(session->impls, op, dtype) &&
-                (op->kind != KIND_REPEAT || agenda->subject_count == first))
-                APPEND(agenda->subjects, agenda->subject_count, (struct subject){op, dtype, NULL});
+            require_named_kernels(session, selection->families[i]);
+        EACH_OP (op, selection->families[i])
+            if (selection_has_dtype(selection, op) && impls_have_kernel(session->impls, op) &&
+                op->twin != last)
+                APPEND(agenda->subjects, agenda->subject_count,
+                       (struct subject){last = op->twin, NULL});
     }
 }
 
@@ -59,10 +58,10 @@ static void sort_patterns(struct session *session, struct agenda *agenda) {
     struct words *patterns = &session->selection.patterns, cases = {0};
     for (size_t i = 0; i < patterns->count; i++) {
         const char *pattern = patterns->items[i];
-        struct probe probe;
+        struct call probe;
         if (strcasestr(pattern, "/probe:")) {
-            require(probe_parse(pattern, session->selection.expression, &probe));
-            if (!impls_have_kernel(session->impls, probe.op, probe.dtype))
+            require(probe_parse(pattern, &probe));
+            if (!impls_have_kernel(session->impls, probe.op))
                 die("no selected implementation has a kernel for %s", pattern);
             APPEND(agenda->probes, agenda->probe_count, probe);
             continue;
@@ -82,10 +81,9 @@ static void sort_patterns(struct session *session, struct agenda *agenda) {
 static struct agenda make_agenda(struct session *session) {
     struct selection *selection = &session->selection;
     struct agenda agenda = {.whole = !selection_names_cases(selection)};
-    if (selection->expression && !selection->dtypes && !selection->plugins &&
+    if (selection->expressions && !selection->dtypes && !selection->plugins &&
         !selection->patterns.count)
-        selection->dtypes =
-            FORMULA(sqrt)->dtypes; /* the floats: each dtype takes seconds to compile */
+        selection->dtypes = usual_expression_dtypes;
     sort_patterns(session, &agenda);
     if (agenda.whole || (agenda.check_patterns.count && !selection_has_parameters(selection)))
         list_subjects(session, &agenda);
@@ -93,42 +91,52 @@ static struct agenda make_agenda(struct session *session) {
     struct selection unsharded = *selection;
     unsharded.shard = unsharded.shards = 1;
     struct spread spread = {.sizes = quick ? "1k" : "1k,100k"};
-    if (selection->expression && !quick) /* arrays beyond the caches get a kernel of their own */
+    if (selection->expressions && !quick) /* arrays beyond the caches get a kernel of their own */
         spread.large_size = "16M";
-    if (selection_names_cases(selection) || (agenda.whole && selection->expression))
+    if (selection_names_cases(selection) || (agenda.whole && selection->expressions))
         require(selection_cases(&unsharded, spread, session->impls, &agenda.cases));
     else if (agenda.whole)
         agenda.cases = session_golden_cases(session);
     return agenda;
 }
 
-static void print_plugin(FILE *out, struct impl *impl, const struct formula *expression) {
-    fprintf(out, "Plug-in %s (%s) has:\n", impl->name, impl->path);
-    for (size_t i = 0; i < FORMULA_COUNT + (expression != NULL); i++) {
-        const struct formula *op = i < FORMULA_COUNT ? &formulas[i] : expression;
+static void print_plugin(FILE *out, const struct impl *impl) {
+    fprintf(out, "Plug-in %s (%s) has:\n", impl->name, impl->origin);
+    for (size_t i = 0; i < family_count(); i++) {
         AUTO_FREE char *names = NULL;
-        for (const struct dtype *dtype = dtypes; dtype < dtypes + DTYPE_COUNT; dtype++)
-            if (impl_slot(impl, op, dtype)->call)
-                append_text(&names, "%s%s/%s", names ? " " : "", op->name, dtype->name);
+        EACH_OP (op, family_at(i))
+            if (op->twin == op && impl_listed(impl, op))
+                append_text(&names, "%s%s%s%s", names ? " " : "", op->name,
+                            op->serves_all_dtypes ? "" : "/",
+                            op->serves_all_dtypes ? "" : op->dtype->name);
         if (names)
-            fprintf(out, "  %s\n", op->kind == KIND_REPEAT ? op->name : names);
+            fprintf(out, "  %s\n", names);
     }
 }
 
 static void print_plan(const struct session *session, const struct agenda *agenda) {
     AUTO_FREE char *names = NULL;
+    const char *seed = session_selectors.seed;
+    bool has_built_in = false;
     for (size_t i = 0; i < session->impls.count; i++) {
         struct impl *impl = session->impls.items[i];
         append_text(&names, "%s%s", i ? ", " : "", impl->name);
+        has_built_in |= impl->kind == IMPL_BUILT_IN && agenda->subject_count > 1;
         if (impl->kind == IMPL_PLUGIN)
-            print_plugin(session->out, impl, session->selection.expression);
+            print_plugin(session->out, impl);
     }
-    fprintf(session->out, "Verifying %s%s%s%s.\n\n", names,
+    fprintf(session->out, "Verifying %s%s%s%s%s%s.\n", names,
             this_machine()->emulated ? " under emulation" : "",
             agenda->whole ? "" : ", only on what is selected",
             quick        ? " (--quick: thinner sweeps and no large sizes)"
             : exhaustive ? " (--exhaustive)"
-                         : "");
+                         : "",
+            seed ? " with --seed " : "", seed ?: "");
+    if (has_built_in)
+        fputs("Built-in kernels share their loops, so the more are selected, the more they share "
+              "out the long checks.\n",
+              session->out);
+    fputc('\n', session->out);
     fflush(session->out);
 }
 
@@ -138,11 +146,38 @@ static void check_own_cases(struct session *session, const struct agenda *agenda
     for (size_t i = 0; i < agenda->cases.count; i++)
         if (selection_has_turn(selection, i))
             APPEND(own->items, own->count, agenda->cases.items[i]);
-    require(
-        check_cases(*own, session->impls, &session->goldens, selection->jobs, &session->results));
-    for (size_t i = 0; i < selection->op_count && agenda->whole && !selection->expression; i++)
+    check_cases(
+        &(struct case_checking){*own, session->impls, &session->goldens, .jobs = selection->jobs},
+        &session->results);
+    for (size_t i = 0; i < selection->family_count && agenda->whole; i++)
         if (selection_has_turn(selection, i))
-            golden_audit(&session->goldens, selection->ops[i], &session->results);
+            golden_audit(&session->goldens, selection->families[i], &session->results);
+}
+
+/* Judged on the whole selection, so that every shard says the same. */
+static void require_something_to_check(const struct session *session, const struct agenda *agenda,
+                                       struct verification verification) {
+    struct words patterns = agenda->check_patterns;
+    AUTO_FREE bool *used = allocate(patterns.count, sizeof *used),
+                   *deeper = allocate(patterns.count, sizeof *used);
+    struct forecast forecast = verification_forecast(&verification, used);
+    for (size_t i = 0; i < patterns.count; i++) {
+        const char *pattern = patterns.items[i];
+        if (used[i] || !strcasestr(pattern, "check:") || strcasestr(pattern, "/check:guards"))
+            continue;
+        verification.depth = DEPTH_EXHAUSTIVE;
+        verification_forecast(&verification, deeper);
+        die("--case %.200s matches no check%s", pattern,
+            !deeper[i] ? ""
+            : quick    ? " that runs under --quick"
+                       : " that runs without --exhaustive");
+    }
+    if (!forecast.has_checks && !agenda->cases.count)
+        die("the selection matches no check");
+    if (!forecast.makes_calls && !cases_are_admitted(agenda->cases, session->impls))
+        die("every selected check would be skipped, as outside its contract or with nothing to "
+            "try, "
+            "and zero checks is no pass");
 }
 
 static int verify(const char *const *arguments) {
@@ -152,32 +187,26 @@ static int verify(const char *const *arguments) {
     struct session *session = session_start((struct impl_defaults){.plugins_replace = true});
     static struct agenda agenda;
     agenda = make_agenda(session);
-    struct selection checks = session->selection;
-    checks.patterns = agenda.check_patterns;
     struct verification verification = {.impls = session->impls,
                                         .subjects = agenda.subjects,
                                         .subject_count = agenda.subject_count,
                                         .depth = quick        ? DEPTH_QUICK
                                                  : exhaustive ? DEPTH_EXHAUSTIVE
                                                               : DEPTH_FULL,
-                                        .seed = checks.seed,
-                                        .jobs = checks.jobs,
-                                        .selection = &checks,
+                                        .seed = session->selection.seed,
+                                        .jobs = session->selection.jobs,
+                                        .patterns = agenda.check_patterns,
+                                        .selection = &session->selection,
                                         .cases =
                                             agenda.whole ? (struct case_list){0} : agenda.cases,
                                         .probes = agenda.probes,
                                         .probe_count = agenda.probe_count};
-    if (!agenda.cases.count && !verification_has_checks(&verification))
-        die("the selection matches no check");
+    require_something_to_check(session, &agenda, verification);
 
     print_plan(session, &agenda);
     verify_kernels(&verification, &session->results);
     check_own_cases(session, &agenda);
     progress_clear();
-    size_t count = session->results.count;
-    if (checks.shards == 1 && results_with_status(&session->results, STATUS_SKIPPED) == count)
-        die("every selected check was skipped, and zero checks is no pass%s%s", count ? "; " : "",
-            count ? session->results.items[0].detail : "");
     print_verification(session->out, &session->results);
     return session_finish(session);
 }

@@ -6,12 +6,12 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "arch/machine.h"
 #include "codegen/cache.h"
 #include "codegen/compiler.h"
 #include "codegen/emit.h"
 #include "core/file.h"
 #include "core/hash.h"
-#include "core/machine.h"
 #include "core/memory.h"
 #include "core/text.h"
 

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
+#include "arch/machine.h"
 #include "codegen/emit.h"
-#include "core/machine.h"
 #include "core/memory.h"
 #include "core/text.h"
 

@@ -71,12 +71,35 @@ static inline uint64_t infinity_bits(const struct dtype *dtype) {
     return sign_bit(dtype) - ((uint64_t)1 << dtype->fraction_bits);
 }
 
+static inline int exponent_bias(const struct dtype *part) {
+    return (int)(infinity_bits(part) >> part->fraction_bits) / 2;
+}
+
+static inline uint64_t fraction_mask(const struct dtype *part) {
+    return ((uint64_t)1 << part->fraction_bits) - 1;
+}
+
+/* 2^exponent, or the largest power of two that the dtype has. */
+static inline uint64_t power_of_two_bits(const struct dtype *part, int exponent) {
+    int bias = exponent_bias(part);
+    return (uint64_t)(bias + (exponent < bias ? exponent : bias)) << part->fraction_bits;
+}
+
 static inline bool bits_are_nan(const struct dtype *dtype, uint64_t bits) {
     return is_float(dtype) && (bits & ~sign_bit(dtype)) > infinity_bits(dtype);
 }
 
 static inline bool bits_are_finite(const struct dtype *dtype, uint64_t bits) {
     return !is_float(dtype) || (bits & ~sign_bit(dtype)) < infinity_bits(dtype);
+}
+
+static inline bool bits_are_subnormal(const struct dtype *dtype, uint64_t bits) {
+    return is_float(dtype) && (bits & ~sign_bit(dtype)) - 1 < fraction_mask(dtype);
+}
+
+/* The format in which a float's arithmetic is done: one narrower than f32 is only for storage. */
+static inline const struct dtype *arithmetic_dtype(const struct dtype *dtype) {
+    return dtype->fraction_bits < DTYPE(f32)->fraction_bits ? DTYPE(f32) : dtype;
 }
 
 static inline int64_t bits_to_signed(const struct dtype *dtype, uint64_t bits) {

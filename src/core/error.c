@@ -50,3 +50,9 @@ void die(const char *format, ...) {
     fprintf(stderr, "kbench: %.*s\n", (int)(end - line), line);
     exit(EXIT_USAGE);
 }
+
+void die_refused(const char *what) {
+    progress_clear();
+    fprintf(stderr, "kbench: could not tell, as the system refused %s\n", what);
+    exit(EXIT_UNDECIDED);
+}

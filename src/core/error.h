@@ -19,6 +19,9 @@ const char *last_failure(void);
  * with EXIT_USAGE. */
 _Noreturn void die(const char *format, ...) PRINTF_LIKE(1);
 
+/* The same with EXIT_UNDECIDED, where the system refuses memory or a process. */
+_Noreturn void die_refused(const char *what);
+
 static inline void require(bool succeeded) {
     if (!succeeded)
         die("%s", last_failure());

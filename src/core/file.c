@@ -17,7 +17,7 @@ static char *read_stream(FILE *stream, size_t expected, size_t limit, size_t *le
     for (size_t capacity = expected + 4096;; capacity *= 2) {
         char *larger = realloc(text, capacity + 1);
         if (!larger)
-            die("out of memory");
+            die_refused("memory");
         text = larger;
         *length += fread(text + *length, 1, capacity - *length, stream);
         text[*length] = '\0';
@@ -188,6 +188,23 @@ bool output_commit(struct output_file *file) {
         cannot_write(file->path);
     output_discard(file);
     return written;
+}
+
+static struct stat *inputs;
+static size_t input_count;
+
+void note_input(FILE *stream) {
+    struct stat status;
+    if (fstat(fileno(stream), &status) == 0)
+        APPEND(inputs, input_count, status);
+}
+
+bool check_not_an_input(const char *path) {
+    struct stat status;
+    for (size_t i = 0; i < input_count && stat(path, &status) == 0; i++)
+        if (status.st_dev == inputs[i].st_dev && status.st_ino == inputs[i].st_ino)
+            return FAIL("writing %s would replace one of the inputs; choose another folder", path);
+    return true;
 }
 
 bool check_writable(const char *path) {

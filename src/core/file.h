@@ -25,6 +25,12 @@ bool is_standard_output(const char *path);
 /* Whether what is written to one would replace, or run into, what is written to the other. */
 bool is_same_output(const char *a, const char *b);
 
+/* Marks an open file as one of the command's inputs. */
+void note_input(FILE *stream);
+
+/* For an output whose name kbench chose: fails if writing it would replace one of those. */
+bool check_not_an_input(const char *path);
+
 /* To refuse an unwritable output before long work. Leaves any existing file alone. */
 bool check_writable(const char *path);
 

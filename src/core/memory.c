@@ -5,7 +5,7 @@
 void *allocate(size_t count, size_t size) {
     void *items = calloc(count ? count : 1, size ? size : 1);
     if (!items)
-        die("out of memory");
+        die_refused("memory");
     return items;
 }
 
@@ -14,6 +14,6 @@ void *grow(void *items, size_t count, size_t size) {
         return items;
     items = reallocarray(items, count ? 2 * count : 1, size);
     if (!items)
-        die("out of memory");
+        die_refused("memory");
     return items;
 }

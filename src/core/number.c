@@ -84,9 +84,9 @@ bool element_from_double(double value, const struct dtype *dtype, uint64_t *bits
     if (!is_float(dtype))
         return integer_bits(value, dtype, bits) || FAIL("%s cannot hold %g", dtype->name, value);
     float single = (float)value;
-    *bits = dtype->size == 2   ? half_from_double(value)
-            : dtype->size == 4 ? load_bits(&single, 4)
-                               : load_bits(&value, 8);
+    *bits = dtype->id == DTYPE_f16   ? half_from_double(value)
+            : dtype->id == DTYPE_f32 ? load_bits(&single, 4)
+                                     : load_bits(&value, 8);
     return true;
 }
 
@@ -108,7 +108,9 @@ double element_to_double(const struct dtype *dtype, uint64_t bits) {
     double value;
     memcpy(&single, &bits, sizeof single);
     memcpy(&value, &bits, sizeof value);
-    return dtype->size == 2 ? half_to_float((uint16_t)bits) : dtype->size == 4 ? single : value;
+    return dtype->id == DTYPE_f16   ? half_to_float((uint16_t)bits)
+           : dtype->id == DTYPE_f32 ? single
+                                    : value;
 }
 
 struct label element_label(const struct dtype *dtype, uint64_t bits) {
@@ -120,6 +122,19 @@ struct label element_label(const struct dtype *dtype, uint64_t bits) {
         snprintf(label.text, sizeof label.text, "%" PRId64, bits_to_signed(dtype, bits));
     else
         snprintf(label.text, sizeof label.text, "%" PRIu64, bits);
+    return label;
+}
+
+struct label count_label(int64_t count) {
+    char digits[24];
+    struct label label = {""};
+    char *end = label.text;
+    int length = snprintf(digits, sizeof digits, "%" PRId64, count);
+    for (int i = 0; i < length; i++) {
+        if (i > (count < 0) && (length - i) % 3 == 0)
+            *end++ = ',';
+        *end++ = digits[i];
+    }
     return label;
 }
 

@@ -31,6 +31,9 @@ struct label {
 /* In decimal, with enough digits to tell it from its neighbours. */
 struct label element_label(const struct dtype *dtype, uint64_t bits);
 
+/* With commas: "1,048,576". */
+struct label count_label(int64_t count);
+
 /* Three significant digits and a unit: "8.21 us", "1.50 GB". */
 struct label duration_label(double ns);
 struct label bytes_label(double bytes);

@@ -66,6 +66,14 @@ const char *after_prefix(const char *text, const char *prefix) {
     return strncasecmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+const char *last_lines(const char *text, size_t size) {
+    size_t length = strlen(text);
+    if (length < size)
+        return text;
+    const char *start = text + length - (size - 1), *line_end = strchr(start, '\n');
+    return line_end && line_end[1] ? line_end + 1 : start;
+}
+
 char *after_bom(char *text) {
     return after_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
 }
@@ -116,8 +124,14 @@ void nearest_offer(struct nearest *nearest, const char *candidate) {
     snprintf(nearest->best, sizeof nearest->best, "%s", candidate);
 }
 
+bool nearest_is_close(const struct nearest *nearest) {
+    return nearest->best[0] && nearest->distance <= MAX(strlen(nearest->typed) / 3, 1);
+}
+
 void set_unknown_failure(const struct nearest *nearest, const char *what) {
-    set_failure("unknown %s '%.200s'; did you mean '%s'?", what, nearest->typed, nearest->best);
+    set_failure("unknown %s '%.200s'", what, nearest->typed);
+    if (nearest_is_close(nearest))
+        set_failure("%s; did you mean '%s'?", last_failure(), nearest->best);
 }
 
 int find_name(const char *typed, const char *const *names, size_t count, const char *what) {
@@ -128,5 +142,7 @@ int find_name(const char *typed, const char *const *names, size_t count, const c
     for (size_t i = 0; i < count; i++)
         nearest_offer(&nearest, names[i]);
     set_unknown_failure(&nearest, what);
+    for (size_t i = 0; i < count && !nearest_is_close(&nearest); i++)
+        set_failure("%s%s%s", last_failure(), i ? ", " : "; the choices are ", names[i]);
     return -1;
 }

@@ -34,6 +34,9 @@ static inline const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
 
+/* The end of the text, from the start of a line if it can, that fits `size` bytes with its NUL. */
+const char *last_lines(const char *text, size_t size);
+
 /* Skips a UTF-8 byte order mark. */
 char *after_bom(char *text);
 
@@ -48,7 +51,10 @@ struct nearest {
 };
 void nearest_offer(struct nearest *nearest, const char *candidate);
 
-/* Fails with "unknown <what> '<typed>'; did you mean '<best>'?". */
+/* Whether a slip of the fingers explains the difference. */
+bool nearest_is_close(const struct nearest *nearest);
+
+/* Fails with "unknown <what> '<typed>'", and suggests the best if it is close. */
 void set_unknown_failure(const struct nearest *nearest, const char *what);
 
 /* The index of `typed` in `names`, in any letter case, or -1 and a failure with a suggestion. */

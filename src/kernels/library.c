@@ -13,6 +13,9 @@ __attribute__((constructor)) static void dispatch(void) {
     dispatched = variant->name;
 }
 
+/* Weak, so that a plug-in which links the static library can state its own. */
+__attribute__((weak)) const char kbench_contract[] = "*: ufunc";
+
 const char *kbench_variant(void) {
     return dispatched;
 }

@@ -5,7 +5,7 @@
 #include "core/dtypes.h"
 #include "kbench.h"
 
-enum { MAX_INPUTS = 8, MAX_OPERANDS = MAX_INPUTS + 1 };
+enum { MAX_INPUTS = 8, MAX_OPERANDS = 12 };
 
 enum formula_kind {
     KIND_UNARY,

@@ -10,29 +10,29 @@ static const struct dtype types[DTYPE_COUNT] = {
     DTYPES(TYPE_ROW)};
 
 /* Held by value, since a store to the output could otherwise alias the args. */
-struct operand {
+struct strided {
     char *at;
     ptrdiff_t step;
 };
 
-RULE bits get(type t, struct operand operand, ptrdiff_t i) {
+RULE bits get(type t, struct strided operand, ptrdiff_t i) {
     return load_bits(operand.at + i * operand.step, t->size);
 }
 
-RULE void put(type t, struct operand operand, ptrdiff_t i, bits value) {
+RULE void put(type t, struct strided operand, ptrdiff_t i, bits value) {
     store_bits(operand.at + i * operand.step, t->size, value);
 }
 
 RULE void loop_UNARY(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
                      bits (*rule)(type, bits)) {
-    struct operand x = {args[0], steps[0]}, out = {args[1], steps[1]};
+    struct strided x = {args[0], steps[0]}, out = {args[1], steps[1]};
     for (ptrdiff_t i = 0; i < n; i++)
         put(t, out, i, rule(t, get(t, x, i)));
 }
 
 RULE void loop_BINARY(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
                       bits (*rule)(type, bits, bits)) {
-    struct operand a = {args[0], steps[0]}, b = {args[1], steps[1]}, out = {args[2], steps[2]};
+    struct strided a = {args[0], steps[0]}, b = {args[1], steps[1]}, out = {args[2], steps[2]};
     /* Taking elements in turn is right for NumPy's overlaps too, but for two kinds of reduce. */
     bool reduces = n > 0 && out.at == a.at && out.step == 0 && a.step == 0;
     struct run all = {b.at, b.step, n};
@@ -51,8 +51,8 @@ RULE void loop_BINARY(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
 
 RULE void loop_CLIP(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
                     bits (*rule)(type, bits, bits, bits, bool)) {
-    struct operand x = {args[0], steps[0]}, out = {args[3], steps[3]};
-    struct operand lo = {args[1], steps[1]}, hi = {args[2], steps[2]};
+    struct strided x = {args[0], steps[0]}, out = {args[3], steps[3]};
+    struct strided lo = {args[1], steps[1]}, hi = {args[2], steps[2]};
     bool scalar_bounds = lo.step == 0 && hi.step == 0;
     for (ptrdiff_t i = 0; i < n; i++)
         put(t, out, i, rule(t, get(t, x, i), get(t, lo, i), get(t, hi, i), scalar_bounds));
@@ -65,7 +65,7 @@ RULE void loop_NAN_TO_NUM(type t, char **args, ptrdiff_t n, const ptrdiff_t *ste
     bits posinf = load_bits(args[2], part->size);
     bits neginf = load_bits(args[3], part->size);
     for (int offset = 0; offset < t->size; offset += part->size) {
-        struct operand x = {args[0] + offset, steps[0]}, out = {args[4] + offset, steps[4]};
+        struct strided x = {args[0] + offset, steps[0]}, out = {args[4] + offset, steps[4]};
         for (ptrdiff_t i = 0; i < n; i++)
             put(part, out, i, rule(part, get(part, x, i), nan, posinf, neginf));
     }

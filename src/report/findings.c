@@ -65,7 +65,8 @@ static void print_cause(FILE *out, const struct group *cause) {
 }
 
 /* A failed case tells nothing new about a kernel that a sweep has diagnosed, so it is only named.
- * Sweeps come first among the results, and only they count their calls. */
+ * Sweeps come first among the results, and only they count their calls. The gravest is shown first.
+ */
 void print_failures(FILE *out, const struct results *results) {
     struct groups causes = {0}, cases = {0};
     struct names diagnosed = {0};
@@ -80,8 +81,12 @@ void print_failures(FILE *out, const struct results *results) {
         else
             groups_add(&causes, cause, r);
     }
-    for (size_t i = 0; i < causes.count; i++)
-        print_cause(out, &causes.items[i]);
+    for (int severity = 0, left = (int)causes.count; left; severity++)
+        for (size_t i = 0; i < causes.count; i++)
+            if (causes.items[i].members[0]->severity == severity) {
+                print_cause(out, &causes.items[i]);
+                left--;
+            }
     for (const struct group *all = cases.items; all < cases.items + cases.count; all++) {
         fputs("Those kernels also fail these cases:\n", out);
         for (size_t i = 0; i < all->count && i < MOST_LISTED; i++)
@@ -104,10 +109,12 @@ static void print_reason(FILE *out, const char *heading, const char *first, size
 }
 
 void print_leniency(FILE *out, const struct results *results) {
-    struct groups relaxed = {0}, skipped = {0}, refused = {0};
+    struct groups relaxed = {0}, skipped = {0}, refused = {0}, notes = {0};
     for (const struct result *r = results->items; r < results->items + results->count; r++) {
         if (r->relaxed)
             groups_add(&relaxed, r->relaxed, r);
+        if (r->note)
+            groups_add(&notes, r->note, r);
         if (!is_judged(r)) {
             AUTO_FREE char *reason = first_line(r->detail);
             groups_add(r->status == STATUS_REFUSED ? &refused : &skipped, reason, r);
@@ -122,6 +129,12 @@ void print_leniency(FILE *out, const struct results *results) {
         print_reason(out, "Skipped", it->members[0]->name, it->count, it->key);
     for (const struct group *it = refused.items; it < refused.items + refused.count; it++)
         print_reason(out, "Refused", it->members[0]->name, it->count, it->key);
+    for (const struct group *it = notes.items; it < notes.items + notes.count; it++) {
+        struct groups kernels = by_kernel(it);
+        print_reason(out, "Note", kernels.items[0].key, kernels.count, it->key);
+        groups_free(&kernels);
+    }
+    groups_free(&notes);
     groups_free(&refused);
     groups_free(&relaxed);
     groups_free(&skipped);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "harness/result.h"
+#include "result/result.h"
 
 /* Grouped by cause. A gate's regressions are left to its own table. */
 void print_failures(FILE *out, const struct results *results);

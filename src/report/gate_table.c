@@ -1,6 +1,6 @@
 #include "report/gate_table.h"
 
-#include "core/machine.h"
+#include "arch/machine.h"
 #include "core/memory.h"
 #include "core/number.h"
 #include "report/fields.h"

@@ -3,6 +3,6 @@
 
 #include <stdio.h>
 
-#include "harness/result.h"
+#include "result/result.h"
 
 void print_gate_table(FILE *out, const struct results *results, double threshold);

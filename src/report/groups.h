@@ -1,8 +1,8 @@
 /* Results gathered under keys, in the order that they came. All zero is an empty set. */
 #pragma once
 
-#include "harness/result.h"
 #include "report/names.h"
+#include "result/result.h"
 
 struct group {
     const char *key;

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "ops/registry.h"
 
 /* Past one word, as shell_quote() writes them, and the spaces after it. */
 static const char *after_word(const char *at) {
@@ -61,7 +62,9 @@ static void migrate_result(struct result *result, bool in_gate, struct names *te
         return;
     }
     AUTO_FREE char *typed = format_text("%s/%s", result->op, result->dtype);
-    bool serves_all_dtypes = strcmp(result->op, "repeat") == 0;
+    const struct family *family = family_find(result->op);
+    bool serves_all_dtypes =
+        family && family->ops[DTYPE_u8] && family->ops[DTYPE_u8]->serves_all_dtypes;
     result->kernel = serves_all_dtypes ? result->op : name_shared(text, typed);
     if (in_gate)
         result->side = strcmp(result->impl, "base") == 0 ? SIDE_BASE : SIDE_HEAD;

@@ -1,8 +1,8 @@
 /* Reports in memory. */
 #pragma once
 
-#include "core/machine.h"
-#include "harness/result.h"
+#include "arch/machine.h"
+#include "result/result.h"
 
 #define REPORT_FORMAT "kbench-report"
 enum { REPORT_VERSION = 1 };

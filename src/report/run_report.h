@@ -1,7 +1,7 @@
 /* Saves the results of the command now running as a JSON report. */
 #pragma once
 
-#include "harness/result.h"
+#include "result/result.h"
 
 struct run_facts {
     const char *command;        /* the command line, quoted for a shell */

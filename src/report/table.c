@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "core/machine.h"
+#include "arch/machine.h"
 #include "core/memory.h"
 #include "core/number.h"
 #include "core/progress.h"

@@ -2,13 +2,13 @@
 
 #include <inttypes.h>
 
-#include "core/machine.h"
+#include "arch/machine.h"
+#include "call/case_name.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "harness/case_name.h"
 #include "report/table.h"
 
-static void print_candidate(FILE *out, const struct candidate *candidate, const char *verdict) {
+static void print_candidate(FILE *out, const struct timed_choice *candidate, const char *verdict) {
     fprintf(out, "  %-20s", candidate->impl->name);
     if (!candidate->passed) {
         print_colored(out, COLOR_RED, " FAILED\n");
@@ -34,12 +34,12 @@ void print_tuning(FILE *out, const struct test_case *c, const struct tuning *tun
         fprintf(out, "Timed on %" PRId64 " elements, which are far beyond the caches already.\n",
                 tuning->timed.n);
     print_colored(out, COLOR_DIM, head);
-    const struct candidate *winner = tuning_pick(tuning, false);
+    const struct timed_choice *winner = tuning_pick(tuning, false);
     size_t ties = 0;
     for (size_t i = 0; i < tuning->count; i++)
         ties += tuning->candidates[i].tie;
-    for (const struct candidate *it = tuning->candidates; it < tuning->candidates + tuning->count;
-         it++) {
+    for (const struct timed_choice *it = tuning->candidates;
+         it < tuning->candidates + tuning->count; it++) {
         bool tie = it->tie && ties > 1;
         if (it == winner)
             print_candidate(out, it, tie ? "tie, winner" : "winner");

@@ -3,6 +3,6 @@
 
 #include <stdio.h>
 
-#include "harness/tuner.h"
+#include "timing/tuner.h"
 
 void print_tuning(FILE *out, const struct test_case *c, const struct tuning *tuning);

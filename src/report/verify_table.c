@@ -20,18 +20,24 @@ static void print_verdict(FILE *out, const struct results *results) {
         goldens += r->golden == GOLDEN_MATCH;
         if (is_judged(r) && r->role == RESULT_OF_KERNEL)
             name_number(&kernels, kernel);
-        if (r->status == STATUS_FAILED && r->role == RESULT_OF_KERNEL)
+        if ((r->status == STATUS_FAILED || r->status == STATUS_REFUSED) &&
+            r->role == RESULT_OF_KERNEL) {
+            name_number(&kernels, kernel);
             name_number(&failed, kernel);
+        }
     }
     if (outcome_of(results) == OUTCOME_EMPTY) {
         fputs("Nothing was checked in this shard.\n", out);
         return;
     }
     print_outcome(out, outcome_of(results));
-    fprintf(out, ": %zu of %zu kernel%s right. %zu checks passed, %zu failed, %zu skipped.\n",
+    fprintf(out, ": %zu of %zu kernel%s right. %zu checks passed, %zu failed, %zu skipped",
             kernels.count - failed.count, kernels.count, plural(kernels.count),
             results_with_status(results, STATUS_OK), failures,
             results_with_status(results, STATUS_SKIPPED));
+    if (results_with_status(results, STATUS_REFUSED))
+        fprintf(out, ", %zu refused", results_with_status(results, STATUS_REFUSED));
+    fputs(".\n", out);
     fprintf(out, "%" PRId64 " call%s judged; %zu result%s matched a golden hash.\n", calls,
             plural((size_t)calls), goldens, plural(goldens));
     names_free(&kernels);

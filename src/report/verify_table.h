@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "harness/result.h"
+#include "result/result.h"
 
 /* Failures grouped by cause, then what was relaxed or skipped, then the verdict. */
 void print_verification(FILE *out, const struct results *results);

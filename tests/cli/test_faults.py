@@ -38,8 +38,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def diagnoses(kbench, folder):
-    """One run over a library with every kernel, so the sweeps are at their thinnest."""
-    library = build(folder / "libfaults.so", *SOURCES, FOLDER / "others.c")
+    library = build(folder / "libfaults.so", *SOURCES)
     cases = ",".join(f"{kernel}/check:*" for kernel in FAULTS)
     report = kbench.report("verify", "--plugin", library, "--case", cases, "--timeout", 0.2, code=1)
     failures = {kernel: [] for kernel in FAULTS}
@@ -68,7 +67,7 @@ def test_the_named_relaxation_excuses_the_call(diagnoses):
         (result["replay"], advice[1])
         for failures in diagnoses.values()
         for result in failures[:1]
-        if (advice := re.search(r"pass with --relax (\S+),", result["detail"]))
+        if (advice := re.search(r"passes every check with --relax (\S+),", result["detail"]))
     }
     assert advised
     for replay, word in advised:
@@ -86,11 +85,11 @@ def repeat(folder):
     ("fault", "check", "pattern"),
     [
         ("zeros", "counts", r"writes out of bounds, past the end of out.*chunk = 4 .*a count each"),
-        ("one count", "counts", r"^repeat counts: leaves output unwritten.*chunk = 2 .*0031  49"),
-        ("wide counts", "sizes", r"^repeat counts: leaves output unwritten.*6553[67]"),
-        ("rows", "chunks", r"^repeat rows: .*outer = 3;"),
+        ("one count", "counts", r"^counts: leaves output unwritten.*chunk = 2 .*0031  49"),
+        ("wide counts", "sizes", r"^counts: leaves output unwritten.*6553[67]"),
+        ("rows", "chunks", r"^rows: .*outer = 3;"),
         ("past the source", "chunks", r"reads out of bounds, past the end of src.*chunk = 3 "),
-        ("chunk", "chunks", r"^repeat chunk: leaves output unwritten.*chunk = 41 "),
+        ("chunk", "chunks", r"^chunk: leaves output unwritten.*chunk = 41 "),
         ("floats", "lengths", r"gives a wrong value.*chunk = 4 "),
     ],
 )

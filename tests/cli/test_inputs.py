@@ -1,6 +1,7 @@
 """kbench run on a user's own .npy files, with NumPy as the judge."""
 
 import io
+import os
 import pickle
 from pathlib import Path
 
@@ -66,8 +67,8 @@ def test_memory_orders(compute, orders):
 def test_scalars_bounds_and_fills(compute):
     x = np.array([np.nan, -np.inf, -2, -0.0, 0.5, 7, np.inf], "f2")
     assert_same(compute("subtract", 1, x[1:]), np.float16(1) - x[1:])
-    assert_same(compute("multiply", x[1:], np.array(2)), x[1:] * np.float16(2))
-    assert_same(compute("add", x[2:], np.array(0.5)), x[2:] + np.float16(0.5))
+    assert_same(compute("multiply", x[1:], np.array(2, "f2")), x[1:] * np.float16(2))
+    assert_same(compute("add", x[2:], np.array(0.5, "f2")), x[2:] + np.float16(0.5))
     assert_same(compute("clip", x, -1, 1), np.array([np.nan, -1, -1, -0.0, 0.5, 1, 1], "f2"))
     assert_same(compute("clip", x, "none", 1), np.minimum(x, np.float16(1)))
     assert_same(compute("clip", x, "hi=1"), np.minimum(x, np.float16(1)))
@@ -130,7 +131,9 @@ THREE = np.arange(3, dtype="f4")
         ("add", [THREE, THREE[:2]], [], "shape (2,)"),
         ("add", [THREE, THREE.astype("f8")], [], "holds f64"),
         ("add", [THREE.astype("u1"), 256], [], "u8 cannot hold 256"),
-        ("add", [THREE, np.array(1j)], [], "complex"),
+        ("add", [THREE, np.array(1j)], [], "holds c128"),
+        ("add", [THREE.astype("f2"), np.array(0.1)], [], "holds f64"),
+        ("nan_to_num", [THREE, np.array(1)], [], "holds i64"),
         ("add", [THREE, "a=1"], [], "given twice"),
         ("add", [THREE, "c=1"], [], "names are a, b"),
         ("sqrt", [THREE, THREE], [], "one input too many"),
@@ -183,3 +186,24 @@ def test_every_spelling_of_a_dtype_reads_as_in_numpy(kbench):
         expected, actual = np.load("x.npy"), np.load("y.npy")
         assert actual.dtype == expected.dtype.newbyteorder("="), spelling
         assert actual.tobytes() == expected.astype(actual.dtype).tobytes(), spelling
+
+
+@pytest.mark.parametrize("link", [None, os.link, os.symlink])
+def test_dump_never_replaces_an_input(kbench, link):
+    x = np.arange(6, dtype="f4").reshape(2, 3)
+    np.save("mine.npy" if link else "x.npy", x)
+    if link:
+        link("mine.npy", "x.npy")
+    before = Path("x.npy").read_bytes()
+    options = ("run", "--op", "sum", "--no-time", "--input", "mine.npy" if link else "x.npy")
+    assert "would replace one of the inputs" in kbench.refuses(*options, "--dump", ".")
+    assert Path("x.npy").read_bytes() == before
+    assert not Path("out.npy").exists()
+    kbench(*options, "--dump", "elsewhere")
+    assert_same(np.load("elsewhere/x.npy"), x)
+
+
+def test_an_input_that_is_named_as_the_output_is_replaced(kbench):
+    np.save("x.npy", np.array([4, 9], "f4"))
+    kbench("run", "--op", "sqrt", "--no-time", "--input", "x.npy", "--output", "x.npy")
+    assert np.load("x.npy").tolist() == [2, 3]

@@ -47,7 +47,8 @@ def test_libkbench_is_a_plugin(kbench):
         (RIGHT + 'const char *p __asm__("kbench_contract") = "*: flags";', "must be an array"),
         (RIGHT + "__attribute__((constructor)) void f(void) { exit(0); }", "called exit(0)"),
         (RIGHT + "__attribute__((constructor)) void f(void) { abort(); }", "SIGABRT"),
-        (RIGHT + "__attribute__((destructor)) void f(void) { _exit(0); }", "being unloaded"),
+        (RIGHT + 'const char kbench_contract[] = "sum: order";', "matches no kernel"),
+        (RIGHT + 'const char kbench_contract[] = "abs: y=0..1";', "no input called y"),
     ],
 )
 def test_a_bad_library_is_refused(kbench, source, cause):

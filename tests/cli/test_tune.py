@@ -116,8 +116,8 @@ def test_verify_takes_a_kernel_that_was_tuned_for_one_size(kbench):
         "tuned/check:lengths": "ok",
         "tuned/check:random": "ok",
         "bad/check:lengths": "failed",
-        "bad/check:large": "skipped",
-        "bad/check:random": "skipped",
+        "bad/check:large": "ok",
+        "bad/check:random": "failed",
     }
 
 

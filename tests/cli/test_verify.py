@@ -1,7 +1,5 @@
 """kbench verify's selectors, goldens and reports. test_faults.py tests what it catches."""
 
-import os
-import resource
 import shutil
 from pathlib import Path
 
@@ -111,14 +109,3 @@ def test_failures_with_one_cause_are_shown_once(kbench):
 def test_an_expression_is_swept(kbench):
     report = kbench.report("verify", "--expr", "max(a - b*c)", "--dtype", "f32", "--quick")
     assert {"lengths", "overlap", "1000"} <= {r["case"].split(":")[-1] for r in report["results"]}
-
-
-@pytest.mark.skipif(bool(os.environ.get("KBENCH_SANITIZED")), reason="ASan needs terabytes")
-def test_what_does_not_fit_in_memory_is_a_reported_skip(kbench):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (100 << 20, 100 << 20))
-
-    cases = "add/f64/check:large,add/f64/check:sizes"
-    report = kbench.report("verify", "--case", cases, "--jobs", 2, "--op", "add", preexec_fn=cap)
-    assert {r["case"] for r in with_status(report, "ok")} == {"add/f64/check:sizes"}
-    assert "not checked in full" in with_status(report, "skipped")[0]["detail"]

@@ -2,7 +2,7 @@
 #include <fenv.h>
 #include <unistd.h>
 
-#include "harness/fp_state.h"
+#include "arch/fp_state.h"
 #include "kit.h"
 
 /* Expect: ^floating-point state: changes the control bits.*n = 9; */

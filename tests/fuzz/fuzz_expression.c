@@ -1,13 +1,15 @@
 /* An expression that parses must lower, pass the IR's validator, and come out as C. */
 #include "codegen/emit.h"
 #include "fuzz.h"
-#include "harness/generated.h"
 
 static void generate(const struct expression *expression, const struct dtype *dtype) {
     if (!expression_check_dtype(expression, dtype))
         return;
-    struct test_case c = case_default(&expression->op, dtype, 1000);
-    struct recipe recipe = recipe_for(&c, (struct contract){0});
+    const struct formula *formula = &expression->op;
+    struct recipe recipe = {formula, dtype, .unroll = 1 << expression->count % 3,
+                            .accumulation = formula->reduction ? GROUPED : IN_TURN};
+    for (int i = 0; i < formula->inputs + !formula->reduction; i++)
+        recipe.steps[i] = dtype->size;
     EXPECT(emit_kernel(nowhere(), &recipe, "fuzzed"));
     recipe_print(nowhere(), &recipe);
 }

@@ -1,8 +1,8 @@
 /* A damaged golden file must fail its audit, and any other must print and read back the same. */
 #include "core/text.h"
 #include "fuzz.h"
-#include "harness/golden.h"
-#include "harness/result.h"
+#include "golden/golden.h"
+#include "result/result.h"
 
 static void check_round_trip(const struct golden_file *file) {
     struct text_stream text;
@@ -19,11 +19,12 @@ static void check_round_trip(const struct golden_file *file) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     AUTO_FREE char *text = input_text(data, size);
-    struct goldens goldens = {0};
-    struct golden_file *file = &goldens.files[FORMULA_sqrt];
+    struct goldens goldens = {allocate(family_count(), sizeof *goldens.files), family_count()};
+    const struct family *family = family_find("sqrt");
+    struct golden_file *file = &goldens.files[family->index];
     if (golden_parse(text, file)) {
         struct results results = {0};
-        golden_audit(&goldens, FORMULA(sqrt), &results);
+        golden_audit(&goldens, family, &results);
         EXPECT(results.count || !file->damaged_lines);
         results_free(&results);
         if (!file->damaged_lines)

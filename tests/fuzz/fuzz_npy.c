@@ -1,6 +1,6 @@
 /* Whatever reads as a .npy file must be written and read back as the same array. */
+#include "call/npy.h"
 #include "fuzz.h"
-#include "harness/npy.h"
 
 enum { LARGEST_ARRAY = 1 << 20 };
 

@@ -1,29 +1,27 @@
 /* Each line of the input is an option and its value, such as "size 1k,3". Every case that they
  * select must have a name that reads back as the same case. */
+#include "call/case_name.h"
+#include "call/contract.h"
+#include "engine/stage.h"
 #include "fuzz.h"
-#include "harness/case_name.h"
-#include "harness/contract.h"
-#include "harness/operands.h"
-#include "harness/selection.h"
+#include "select/selection.h"
 
 enum { CASES_CHECKED = 8, LARGEST_CASE = 1 << 14 };
 
 static void check_case(const struct test_case *c) {
     AUTO_FREE char *name = case_name(c, NULL);
     struct test_case parsed;
-    EXPECT(case_parse(name, NULL, &parsed));
+    EXPECT(case_parse(name, &parsed));
     AUTO_FREE char *again = case_name(&parsed, NULL);
     EXPECT(strcmp(name, again) == 0);
-    struct operands operands;
-    if (operands_footprint(c) < LARGEST_CASE && operands_create(&operands, c)) {
-        operands_call(&operands, impl_kernel(reference_impl(), c));
-        operands_free(&operands);
-    }
+    static struct stage stage;
+    if (case_footprint(c) < LARGEST_CASE)
+        EXPECT(stage_set_case(&stage, c, c->n, &(struct contract){0}));
 }
 
 static void select_cases(const struct selectors *selectors) {
     struct selection selection;
-    if (!selection_parse(&selection, selectors, NULL))
+    if (!selection_parse(&selection, selectors))
         return;
     struct impl *reference = reference_impl();
     struct case_list cases = {0};
@@ -63,7 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         const char *option = strsep(&value, " ");
         struct contract contract = {0};
         if (value && strcmp(option, "relax") == 0 && contract_parse(value, &contract))
-            free(contract_words(contract));
+            free(contract_words(&contract, ~0U));
         for (size_t i = 0; value && i < COUNT_OF(options); i++) {
             if (strcmp(option, options[i].option) != 0)
                 continue;

@@ -1,13 +1,14 @@
 #include "unit.h"
 
+#include "call/case_name.h"
 #include "core/memory.h"
 #include "core/random.h"
-#include "harness/case_name.h"
-#include "harness/check.h"
+#include "engine/dump.h"
+#include "ops/registry.h"
 
 static void assert_canonical(const char *typed, const char *expected) {
     struct test_case c;
-    assert_succeeds(case_parse(typed, NULL, &c));
+    assert_succeeds(case_parse(typed, &c));
     AUTO_FREE char *name = case_name(&c, NULL);
     assert_string_equal(name, expected);
 }
@@ -25,18 +26,18 @@ TEST(a_case_has_one_name) {
 
 TEST(cases_outside_the_contract_are_refused) {
     struct test_case c;
-    assert_fails_with(case_parse("sqrt/i32/n:1", NULL, &c), "sqrt has no i32");
-    assert_fails_with(case_parse("sqrt/f23/n:1", NULL, &c), "did you mean 'f32'");
-    assert_fails_with(case_parse("sqrt/f32", NULL, &c), "starts like");
-    assert_fails_with(case_parse("max/f32/n:0", NULL, &c), "empty");
-    assert_fails_with(case_parse("sqrt/f32/n:1/out:3B", NULL, &c), "at least one item");
-    assert_fails_with(case_parse("add/f32/n:1/stride:0/inplace:a", NULL, &c), "at least one item");
-    assert_fails_with(case_parse("sqrt/f32/n:1/stride:1:2", NULL, &c), "takes 1, not 2");
-    assert_fails_with(case_parse("sum/f32/n:1/inplace:x", NULL, &c), "takes no 'inplace'");
-    assert_fails_with(case_parse("repeat/u8/n:1/count:-1", NULL, &c), "negative");
-    assert_fails_with(case_parse("repeat/u8/n:1/count:0..0", NULL, &c), "ends above 0");
-    assert_fails_with(case_parse("repeat/f32/n:1/chunk:6B", NULL, &c), "whole f32 items");
-    assert_fails_with(case_parse("sqrt/f32/n:0..5000", NULL, &c), "stops at 4096");
+    assert_fails_with(case_parse("sqrt/i32/n:1", &c), "sqrt has no i32");
+    assert_fails_with(case_parse("sqrt/f23/n:1", &c), "did you mean 'f32'");
+    assert_fails_with(case_parse("sqrt/f32", &c), "starts like");
+    assert_fails_with(case_parse("max/f32/n:0", &c), "empty");
+    assert_fails_with(case_parse("sqrt/f32/n:1/out:3B", &c), "at least one item");
+    assert_fails_with(case_parse("add/f32/n:1/stride:0/inplace:a", &c), "at least one item");
+    assert_fails_with(case_parse("sqrt/f32/n:1/stride:1:2", &c), "takes 1, not 2");
+    assert_fails_with(case_parse("sum/f32/n:1/inplace:x", &c), "takes no 'inplace'");
+    assert_fails_with(case_parse("repeat/u8/n:1/count:-1", &c), "negative");
+    assert_fails_with(case_parse("repeat/u8/n:1/count:0..0", &c), "ends above 0");
+    assert_fails_with(case_parse("repeat/f32/n:1/chunk:6B", &c), "whole f32 items");
+    assert_fails_with(case_parse("sqrt/f32/n:0..5000", &c), "stops at 4096");
 }
 
 static struct test_case random_case(uint64_t *seed) {
@@ -46,10 +47,13 @@ static struct test_case random_case(uint64_t *seed) {
         {"inplace", "b"},    {"data", "special"}, {"data", "zeros"}, {"seed", "99"},
         {"count", "sparse"}, {"count", "2..5"},   {"count", "0"},    {"chunk", "3"},
         {"outer", "4"},      {"n", "0..9"}};
-    const struct formula *op =
-        random_below(seed, 4) ? &formulas[random_below(seed, FORMULA_COUNT)] : FORMULA(repeat);
-    struct test_case c =
-        case_default(op, &dtypes[random_below(seed, DTYPE_COUNT)], (int64_t)random_below(seed, 99));
+    const struct family *family = random_below(seed, 4)
+                                      ? family_at(random_below(seed, family_count()))
+                                      : family_find("repeat");
+    const struct op *op = family->ops[random_below(seed, DTYPE_COUNT)];
+    if (!op)
+        return random_case(seed);
+    struct test_case c = case_default(op, (int64_t)random_below(seed, 99));
     for (int i = 0; i < 6; i++) {
         const char *const *setting = settings[random_below(seed, COUNT_OF(settings))];
         struct test_case changed = c;
@@ -59,16 +63,25 @@ static struct test_case random_case(uint64_t *seed) {
     return case_check(&c) ? c : random_case(seed);
 }
 
+static struct hash answer_hash(const struct test_case *c) {
+    static struct stage stage;
+    struct hasher *hasher = hasher_start();
+    EACH_LENGTH (n, c) {
+        assert_succeeds(stage_set_case(&stage, c, n, &(struct contract){0}));
+        stage_show_answer(&stage);
+        stage_hash_into(&stage, hasher);
+    }
+    return hasher_finish(hasher);
+}
+
 TEST(a_name_fixes_the_output) {
     uint64_t seed = 3;
     for (int i = 0; i < 2000; i++) {
         struct test_case c = random_case(&seed), parsed;
         AUTO_FREE char *name = case_name(&c, NULL);
         assert_canonical(name, name);
-        struct hash one, other;
-        assert_succeeds(case_parse(name, NULL, &parsed) && reference_hash(&c, &one) &&
-                        reference_hash(&parsed, &other));
-        assert_string_equal(one.hex, other.hex);
+        assert_succeeds(case_parse(name, &parsed));
+        assert_string_equal(answer_hash(&c).hex, answer_hash(&parsed).hex);
     }
 }
 

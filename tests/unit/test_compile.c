@@ -1,14 +1,13 @@
 /* Compiled kernels against the reference. KBENCH_TEST_EXPRESSIONS sets how many random
  * expressions each float dtype gets. */
-#include "codegen/evaluate.h"
+#include "call/case_name.h"
 #include "codegen/lower.h"
 #include "core/memory.h"
 #include "core/random.h"
 #include "core/text.h"
-#include "harness/case_name.h"
-#include "harness/generated.h"
-#include "harness/operands.h"
-#include "reference/reference.h"
+#include "engine/trial.h"
+#include "load/generated.h"
+#include "ops/built_in.h"
 #include "temporary_cache.h"
 #include "unit.h"
 
@@ -40,58 +39,51 @@ static void write_term(char **text, uint64_t *seed, const struct dtype *dtype, i
     append_text(text, ")");
 }
 
-static struct expression *random_expression(uint64_t *seed, const struct dtype *dtype) {
+static const struct op *random_expression(uint64_t *seed, const struct dtype *dtype) {
     for (;;) {
         static const char *const outer[] = {"sum", "max", "min", "", "", "", "", ""};
         AUTO_FREE char *text = format_text("%s(", outer[random_below(seed, 8)]);
         write_term(&text, seed, dtype, 2 + (int)random_below(seed, 3));
         append_text(&text, ")");
-        struct expression *expression = expression_parse(text);
-        if (expression && formula_has_dtype(&expression->op, dtype))
-            return expression;
-        free(expression);
+        const struct family *family = register_expression(text);
+        if (family && family->ops[dtype->id])
+            return family->ops[dtype->id];
     }
 }
 
 static void shuffle_steps(struct test_case *c, uint64_t *seed) {
     static const int strides[] = {1, 1, 1, 1, 1, 1, 2, -1, 0, 0, 3, -17};
     for (int k = 0; k < c->op->inputs; k++)
-        c->steps[k] = strides[random_below(seed, COUNT_OF(strides))] * c->dtype->size;
-    if (!c->op->reduction)
-        c->steps[c->op->inputs] = strides[random_below(seed, 8)] * c->dtype->size;
+        c->steps[k] = strides[random_below(seed, COUNT_OF(strides))] * c->op->dtype->size;
+    if (c->op->elementwise)
+        c->steps[c->op->inputs] = strides[random_below(seed, 8)] * c->op->dtype->size;
 }
 
-static void assert_agree(const struct test_case *c, struct kernel expected, kbench_kernel *actual) {
-    struct hash hashes[2];
-    for (int i = 0; i < 2; i++) {
-        struct operands operands;
-        assert_succeeds(operands_create(&operands, c));
-        operands_call(&operands, i ? (struct kernel){.call = actual} : expected);
-        int holder = c->in_place == NOT_IN_PLACE ? c->op->inputs : c->in_place;
-        hashes[i] = hash_bytes(operands.owned[holder], operands.owned_bytes[holder]);
-        operands_free(&operands);
-    }
-    if (!hashes_equal(hashes[0], hashes[1]))
-        fail_msg("%s differs on %s", c->op->text ? c->op->text : "it", case_name(c, NULL));
+static void assert_agree(const struct test_case *c, kbench_kernel *function) {
+    static struct stage stage;
+    struct kernel kernel = {.op = c->op, .function.address = function};
+    struct finding finding = {0};
+    assert_succeeds(stage_set_case(&stage, c, c->n, &kernel.contract));
+    if (!trial(&stage, &kernel, &finding))
+        fail_msg("%s differs on %s", c->op->expression ?: "it", case_name(c, NULL));
 }
 
 static void check_expression(struct test_case tuned, kbench_kernel *kernel, uint64_t *seed) {
     static const enum data_kind kinds[] = {DATA_ORDINARY, DATA_SPECIAL, DATA_BITS, DATA_ZEROS};
-    AUTO_FREE struct expression *expression = expression_of(tuned.op);
-    AUTO_FREE void *data = expression_reference_data(expression, tuned.dtype);
     int out = tuned.op->inputs;
     for (int trial = 0; trial < 60; trial++) {
         struct test_case c = tuned;
         if (trial % 3 == 0)
             shuffle_steps(&c, seed);
-        c.n = formula_needs_elements(c.op) + (int64_t)random_below(seed, trial < 40 ? 70 : 9000);
+        c.n = c.op->sizes[SIZE_LENGTH].least + (int64_t)random_below(seed, trial < 40 ? 70 : 9000);
         c.data = kinds[trial % 4];
         c.seed = (uint64_t)trial;
         int offset = (int)random_below(seed, 64);
-        c.offsets[0] = c.offsets[out] = random_below(seed, 2) ? offset : offset & -c.dtype->size;
-        if (random_below(seed, 2) && !c.op->reduction && c.steps[0] == c.steps[out])
+        c.offsets[0] = c.offsets[out] =
+            random_below(seed, 2) ? offset : offset & -c.op->dtype->size;
+        if (random_below(seed, 2) && c.op->elementwise && c.steps[0] == c.steps[out])
             c.in_place = 0;
-        assert_agree(&c, (struct kernel){.call = evaluate_expression, .data = data}, kernel);
+        assert_agree(&c, kernel);
     }
 }
 
@@ -101,9 +93,9 @@ static void check_batch(const struct dtype *dtype, const struct variant *variant
     struct recipe recipes[BATCH] = {0};
     struct compiled kernels[BATCH];
     for (size_t i = 0; i < count; i++) {
-        cases[i] = case_default(&random_expression(&seed, dtype)->op, dtype, 0);
+        cases[i] = case_default(random_expression(&seed, dtype), 0);
         shuffle_steps(&cases[i], &seed);
-        recipes[i] = recipe_for(&cases[i], (struct contract){0});
+        recipes[i] = recipe_for(&cases[i], &(struct contract){0});
         recipes[i].unroll = 1 << random_below(&seed, 3);
         recipes[i].accumulation = (enum accumulation)random_below(&seed, 3);
         recipes[i].far = random_below(&seed, 2);
@@ -112,7 +104,6 @@ static void check_batch(const struct dtype *dtype, const struct variant *variant
     assert_succeeds(compile_recipes(recipes, count, variant, kernels));
     for (size_t i = 0; i < count; i++) {
         check_expression(cases[i], kernels[i].call, &seed);
-        free((void *)cases[i].op);
     }
 }
 
@@ -147,14 +138,13 @@ TEST(clipped_f16_arithmetic_matches_the_reference) {
     struct recipe recipes[COUNT_OF(texts)];
     struct compiled kernels[COUNT_OF(texts)];
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        cases[i] = case_default(&expression_parse(texts[i])->op, DTYPE(f16), 0);
-        recipes[i] = recipe_for(&cases[i], (struct contract){0});
+        cases[i] = case_default(register_expression(texts[i])->ops[DTYPE_f16], 0);
+        recipes[i] = recipe_for(&cases[i], &(struct contract){0});
     }
     assert_succeeds(compile_recipes(recipes, COUNT_OF(texts), variant_dispatched(), kernels));
     uint64_t seed = 1;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         check_expression(cases[i], kernels[i].call, &seed);
-        free((void *)cases[i].op);
     }
 }
 
@@ -169,17 +159,16 @@ TEST(repeats_match_the_reference_on_their_own_shape_and_others) {
     struct recipe recipes[KERNELS];
     struct compiled kernels[KERNELS];
     for (int i = 0; i < KERNELS; i++) {
-        cases[i] = case_default(FORMULA(repeat), DTYPE(u8), 0);
-        cases[i].chunk = i < COUNT ? 2 : 6;
+        cases[i] = case_default(OP(repeat, u8), 0);
+        cases[i].sizes[SIZE_CHUNK] = i < COUNT ? 2 : 6;
         cases[i].counts = counts[i % COUNT];
-        cases[i].outer = 1 + i % 3;
-        recipes[i] = recipe_for(&cases[i], (struct contract){0});
+        cases[i].sizes[SIZE_OUTER] = 1 + i % 3;
+        recipes[i] = recipe_for(&cases[i], &(struct contract){0});
     }
     assert_succeeds(compile_recipes(recipes, KERNELS, variant_dispatched(), kernels));
-    struct kernel reference = {.call = reference_kernel(FORMULA(repeat), DTYPE(u8))};
     for (int i = 0; i < KERNELS * KERNELS; i++)
         for (struct test_case c = cases[i % KERNELS]; c.n < 3000; c.n += 1 + c.n / 4)
-            assert_agree(&c, reference, kernels[i / KERNELS].call);
+            assert_agree(&c, kernels[i / KERNELS].call);
 }
 
 int main(void) {

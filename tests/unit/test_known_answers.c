@@ -2,7 +2,8 @@
 #include "unit.h"
 
 #include "core/memory.h"
-#include "harness/impl.h"
+#include "load/impl.h"
+#include "ops/registry.h"
 
 /* Long enough to fill several vectors and leave a tail. */
 enum { LENGTH = 261 };
@@ -61,13 +62,15 @@ static const struct answer answers[] = {
 static struct impl_list impls;
 
 static void call(struct impl *impl, const struct test_case *c, char **args) {
-    impl_kernel(impl, c).call(args, (ptrdiff_t[]){c->n}, c->steps, NULL);
+    struct function function = impl_kernel(impl, c).function;
+    ((kbench_kernel *)function.address)(args, (ptrdiff_t[]){c->n}, c->steps, function.data);
 }
 
 static void check_answer(const struct answer *answer, struct impl *impl, int length) {
     static char arrays[5][8 * LENGTH];
-    struct test_case c = case_default(answer->op, answer->dtype, length);
-    int size = c.dtype->size, out = c.op->inputs;
+    struct test_case c =
+        case_default(family_find(answer->op->name)->ops[answer->dtype->id], length);
+    int size = c.op->dtype->size, out = c.op->inputs;
     if (answer->array_bounds)
         c.steps[1] = c.steps[2] = size;
     for (int i = 0; i <= out; i++)
@@ -88,7 +91,7 @@ TEST(elementwise_answers) {
 }
 
 static void check_sum(const struct dtype *dtype, void *values, int64_t n, uint64_t expected) {
-    struct test_case c = case_default(FORMULA(sum), dtype, n);
+    struct test_case c = case_default(family_find("sum")->ops[dtype->id], n);
     for (size_t i = 0; i < impls.count; i++) {
         uint64_t sum = 0;
         call(impls.items[i], &c, (char *[]){values, (char *)&sum});

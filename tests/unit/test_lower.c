@@ -2,9 +2,9 @@
 #include "codegen/passes.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "harness/operands.h"
+#include "engine/trial.h"
 #include "ir_interpreter.h"
-#include "reference/reference.h"
+#include "ops/registry.h"
 #include "unit.h"
 
 static void assert_prints(struct program *program, const char *expected) {
@@ -45,18 +45,15 @@ TEST(a_small_repeat_becomes_straight_line_code) {
                             "    out[2 * r2 + 1] = r5\n");
 }
 
-static void assert_repeats(struct program program, struct operands *operands, int unroll) {
-    struct view out = operands_output(operands);
-    operands_call(operands, (struct kernel){.call = reference_kernel(FORMULA(repeat), DTYPE(u8))});
-    struct hash expected = view_hash(out);
-    memset(out.at, 0, (size_t)out.length);
+static void assert_repeats(struct program program, struct stage *stage, int unroll) {
+    struct invocation call;
+    trial_prepare_outputs(stage);
+    stage_prepare_call(stage, &(struct kernel){0}, &call);
     assert_succeeds(run_passes(&program, unroll, IN_TURN));
-    const ptrdiff_t steps[] = {program.steps[0], operands->steps[1], program.steps[2]};
-    if (program.one_lane) /* else each row is one vector */
-        ir_interpret(&program, operands->args, operands->dims, steps, 1);
-    else
-        ir_interpret(&program, operands->args, operands->dims, steps, operands->dims[1]);
-    assert_string_equal(view_hash(out).hex, expected.hex);
+    const ptrdiff_t steps[] = {program.steps[0], call.steps[1], program.steps[2]};
+    /* Unless it is one lane, each row is one vector. */
+    ir_interpret(&program, call.args, call.dims, steps, program.one_lane ? 1 : call.dims[1]);
+    assert_true(view_matches(stage->placed[2], stage->solution.answers[2]));
     ir_free(&program);
 }
 
@@ -64,16 +61,15 @@ TEST(repeat_matches_the_reference_however_it_is_specialised) {
     const int64_t counts[] = {NOT_FIXED, 0, 1, 3, 17, 64, 65};
     for (int64_t chunk = 1; chunk <= 24; chunk++)
         for (size_t i = 0; i < COUNT_OF(counts); i++) {
-            struct test_case c = case_default(FORMULA(repeat), DTYPE(u8), 1000 * chunk);
-            c.outer = 5;
-            c.chunk = chunk;
+            struct test_case c = case_default(OP(repeat, u8), 1000 * chunk);
+            c.sizes[SIZE_OUTER] = 5;
+            c.sizes[SIZE_CHUNK] = chunk;
             c.counts = i ? (struct counts){COUNTS_SHARED, counts[i], counts[i]}
                          : (struct counts){COUNTS_RANGE, 0, 9};
-            struct operands operands;
-            assert_succeeds(operands_create(&operands, &c));
-            assert_repeats(lower_repeat(chunk, counts[i]), &operands, 1 << chunk % 5);
-            assert_repeats(lower_repeat(NOT_FIXED, NOT_FIXED), &operands, 1 << chunk % 5);
-            operands_free(&operands);
+            static struct stage stage;
+            assert_succeeds(stage_set_case(&stage, &c, c.n, &(struct contract){0}));
+            assert_repeats(lower_repeat(chunk, counts[i]), &stage, 1 << chunk % 5);
+            assert_repeats(lower_repeat(NOT_FIXED, NOT_FIXED), &stage, 1 << chunk % 5);
         }
 }
 

@@ -1,8 +1,8 @@
 #include "unit.h"
 
+#include "call/npy.h"
 #include "core/memory.h"
 #include "core/random.h"
-#include "harness/npy.h"
 
 static bool read_dict(const char *dict, struct npy_header *header) {
     char bytes[512] = "\x93NUMPY\1";

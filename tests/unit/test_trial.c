@@ -4,9 +4,9 @@
 #include <fenv.h>
 
 #include "core/memory.h"
-#include "harness/verify/diagnosis.h"
+#include "verify/diagnosis.h"
 
-static enum sin { NONE, ROUNDING, FLAG, OVER_READ, UNDER_WRITE } sin_of_copy;
+static enum sin { NO_SIN, ROUNDING, FLAG, OVER_READ, UNDER_WRITE } sin_of_copy;
 
 static void copy(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {
     (void)data;
@@ -30,34 +30,22 @@ __asm__(".text\nclobber_integer: inc %r15; ret\nclobber_other: std; ret");
 __asm__(".text\n.balign 4\nclobber_integer: mov x28, 0; ret\nclobber_other: movi d15, 0; ret");
 #endif
 
-struct visit {
-    struct diagnosis diagnosis;
-    kbench_kernel *call;
-};
-
-static void diagnose_visit(void *context) {
-    struct visit *visit = context;
-    diagnose(&visit->diagnosis, (struct kernel){.call = visit->call}, true);
-}
-
-static struct diagnosis diagnosed(kbench_kernel *call, enum sin sin) {
-    struct visit *visit = shared_allocate(1, sizeof *visit);
-    visit->call = call;
+static struct diagnosis diagnosed(kbench_kernel *function, enum sin sin) {
+    struct diagnosis diagnosis = {.kernel.function.address = function};
     sin_of_copy = sin;
-    assert_succeeds(probe_parse("abs/u8/probe:40/at-end:1", NULL, &visit->diagnosis.probe));
-    assert_int_equal(isolate(diagnose_visit, visit, 0).kind, ENDED_WELL);
-    struct diagnosis diagnosis = visit->diagnosis;
-    shared_free(visit, 1, sizeof *visit);
+    assert_succeeds(probe_parse("abs/u8/probe:40/at-end:1", &diagnosis.call));
+    diagnosis.kernel.op = diagnosis.call.op;
+    diagnose_all(&diagnosis, 1, 1);
     return diagnosis;
 }
 
 TEST(a_right_kernel_has_nothing_to_repeat) {
-    assert_false(diagnosed(copy, NONE).repeats);
+    assert_false(diagnosed(copy, NO_SIN).repeats);
 }
 
 TEST(what_a_callee_must_keep_is_checked) {
-    assert_int_equal(diagnosed(clobber_integer, NONE).finding.fault, FAULT_REGISTER);
-    assert_int_equal(diagnosed(clobber_other, NONE).finding.fault, FAULT_REGISTER);
+    assert_int_equal(diagnosed(clobber_integer, NO_SIN).finding.fault, FAULT_REGISTER);
+    assert_int_equal(diagnosed(clobber_other, NO_SIN).finding.fault, FAULT_REGISTER);
     assert_int_equal(diagnosed(copy, ROUNDING).finding.fault, FAULT_CONTROL);
     assert_int_equal(diagnosed(copy, FLAG).finding.fault, FAULT_FLAGS);
 }
@@ -65,7 +53,7 @@ TEST(what_a_callee_must_keep_is_checked) {
 TEST(a_stray_access_is_shrunk_and_measured) {
     struct diagnosis read = diagnosed(copy, OVER_READ), write = diagnosed(copy, UNDER_WRITE);
     assert_int_equal(read.finding.fault, FAULT_STRAY_READ);
-    assert_int_equal(read.probe.n, 3);
+    assert_int_equal(read.call.n, 3);
     assert_int_equal(read.reach, 7);
     assert_int_equal(write.finding.operand, 1);
     assert_int_equal(write.reach, -3);

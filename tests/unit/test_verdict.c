@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/random.h"
-#include "harness/verdict.h"
+#include "timing/verdict.h"
 
 static const struct verdict_rule rule = {.threshold = 0.05, .cases = 50};
 

@@ -26,3 +26,6 @@
         if (!strstr(last_failure(), words))                                                        \
             fail_msg("'%s' does not mention '%s'", last_failure(), words);                         \
     } while (0)
+
+/* kbench's own op, such as OP(sqrt, f32). It needs ops/registry.h. */
+#define OP(name, dtype) (family_find(#name)->ops[DTYPE_##dtype])

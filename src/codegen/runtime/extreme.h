@@ -3,8 +3,8 @@
 
 #include "codegen/runtime/reduce.h"
 
-typedef struct tally partial_max;
-typedef struct tally partial_min;
+typedef struct extremes partial_max;
+typedef struct extremes partial_min;
 #define start_max tally_of
 #define start_min tally_of
 #define join_max(a, b) combine(a, b, true)

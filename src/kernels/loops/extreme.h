@@ -4,7 +4,7 @@
 
 #include "kernels/loops/search.h"
 
-struct tally {
+struct extremes {
     vec best;
     ivec signs, nans; /* floats only */
 };
@@ -12,60 +12,60 @@ struct tally {
 #if LANE_IS_HALF
 /* Integer extremes of the bit patterns say everything: `best` is the unsigned minimum, `signs` the
  * signed maximum, and `nans` the unsigned maximum. */
-INLINE struct tally tally_of(vec x) {
-    return (struct tally){x, x, x};
+INLINE struct extremes tally_of(vec x) {
+    return (struct extremes){x, x, x};
 }
 
-INLINE struct tally combine(struct tally a, struct tally b, bool largest) {
+INLINE struct extremes combine(struct extremes a, struct extremes b, bool largest) {
     (void)largest;
-    return (struct tally){(vec)unsigned_min((uvec)a.best, (uvec)b.best),
-                          signed_max(a.signs, b.signs),
-                          (ivec)unsigned_max((uvec)a.nans, (uvec)b.nans)};
+    return (struct extremes){(vec)unsigned_min((uvec)a.best, (uvec)b.best),
+                             signed_max(a.signs, b.signs),
+                             (ivec)unsigned_max((uvec)a.nans, (uvec)b.nans)};
 }
 
-INLINE bool saw_nan(struct tally tally) {
+INLINE bool saw_nan(struct extremes tally) {
     return any(is_nan(tally.signs) | is_nan(tally.nans));
 }
 
 /* If no element has the winning sign, the one nearest to zero wins. */
-INLINE ulane winner(struct tally tally, bool largest) {
+INLINE ulane winner(struct extremes tally, bool largest) {
     ulane farthest = first_lane(largest ? tally.signs : tally.nans);
     return (farthest < SIGN_BIT) == largest ? farthest : first_lane(tally.best);
 }
 #else
-INLINE struct tally tally_of(vec x) {
+INLINE struct extremes tally_of(vec x) {
 #if LANE_IS_FLOAT
-    return (struct tally){x, (ivec)x, is_nan(x)};
+    return (struct extremes){x, (ivec)x, is_nan(x)};
 #else
-    return (struct tally){.best = x};
+    return (struct extremes){.best = x};
 #endif
 }
 
-INLINE struct tally combine(struct tally a, struct tally b, bool largest) {
+INLINE struct extremes combine(struct extremes a, struct extremes b, bool largest) {
     if (largest)
-        return (struct tally){greater_of(a.best, b.best), a.signs & b.signs, a.nans | b.nans};
-    return (struct tally){lesser_of(a.best, b.best), a.signs | b.signs, a.nans | b.nans};
+        return (struct extremes){greater_of(a.best, b.best), a.signs & b.signs, a.nans | b.nans};
+    return (struct extremes){lesser_of(a.best, b.best), a.signs | b.signs, a.nans | b.nans};
 }
 
-INLINE bool saw_nan(struct tally tally) {
+INLINE bool saw_nan(struct extremes tally) {
     return any(tally.nans);
 }
 
 /* A maximum is negative only if all elements are, which also puts -0 below +0. */
-INLINE ulane winner(struct tally tally, bool largest) {
+INLINE ulane winner(struct extremes tally, bool largest) {
     (void)largest;
     ulane best = first_lane(tally.best), sign = first_lane((vec)tally.signs) & SIGN_BIT;
     return LANE_IS_FLOAT ? (best & (SIGN_BIT - 1)) | sign : best;
 }
 #endif
 
-INLINE struct tally combine_lanes(struct tally tally, bool largest) {
+INLINE struct extremes combine_lanes(struct extremes tally, bool largest) {
     enum { LEVELS = __builtin_ctz(LANES) };
     UNROLLED
     for (int level = 0; level < LEVELS; level++) {
         int distance = VEC_BYTES / 2 >> level;
-        struct tally other = {swap_neighbours(tally.best, distance),
-                              (ivec)swap_neighbours((vec)tally.signs, distance), tally.nans};
+        struct extremes other = {swap_neighbours(tally.best, distance),
+                                 (ivec)swap_neighbours((vec)tally.signs, distance), tally.nans};
         if (LANE_IS_HALF)
             other.nans = (ivec)swap_neighbours((vec)tally.nans, distance);
         tally = combine(tally, other, largest);
@@ -74,13 +74,13 @@ INLINE struct tally combine_lanes(struct tally tally, bool largest) {
 }
 
 /* Adds elements [i, end) to the tally. The last vector overlaps backwards, so end >= LANES. */
-INLINE struct tally tally_range(struct tally tally, const struct source *source, int layout,
-                                ptrdiff_t i, ptrdiff_t end, bool largest, ptrdiff_t ahead) {
+INLINE struct extremes tally_range(struct extremes tally, const struct source *source, int layout,
+                                   ptrdiff_t i, ptrdiff_t end, bool largest, ptrdiff_t ahead) {
     int unroll = layout != LAYOUT_ANY ? unroll_of(source->plan) : 1;
     ROLLED
     for (; i + unroll * LANES <= end; i += unroll * LANES) {
         read_ahead(source, layout, i, unroll * LANES, ahead);
-        struct tally block = tally_of(fetch(source, layout, i));
+        struct extremes block = tally_of(fetch(source, layout, i));
         UNROLLED
         for (int u = 1; u < unroll; u++)
             block = combine(block, tally_of(fetch(source, layout, i + u * LANES)), largest);
@@ -95,7 +95,7 @@ INLINE struct tally tally_range(struct tally tally, const struct source *source,
 }
 
 /* The answer, from a tally of all n elements or of a stretch at `from` that holds the first NaN. */
-INLINE ulane finish_extreme(struct tally tally, const struct source *source, int layout,
+INLINE ulane finish_extreme(struct extremes tally, const struct source *source, int layout,
                             ptrdiff_t from, ptrdiff_t n, bool largest) {
 #if LANE_IS_FLOAT
     if (UNLIKELY(saw_nan(tally)))
@@ -117,7 +117,7 @@ enum { LONGEST_STRETCH = PAGE_BYTES * 65 / LANE_BYTES };
 
 INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bool largest,
                         const struct strategy *strategy) {
-    struct tally tally = tally_of(fetch_one(source, 0));
+    struct extremes tally = tally_of(fetch_one(source, 0));
     ptrdiff_t from = 0;
     if (n >= LANES) {
         int fronts = fronts_for(strategy, footprint(source, layout, n));

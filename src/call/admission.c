@@ -1,0 +1,242 @@
+#include "call/admission.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "core/error.h"
+#include "core/number.h"
+#include "core/random.h"
+
+/* An op that copies bytes has no item size, so it gets the widest that could make up a chunk. */
+static int64_t natural_alignment(const struct call *call, int operand) {
+    const struct op *op = call->op;
+    if (op->judge == JUDGE_BYTES && operand != op->counts)
+        return (int64_t)1 << __builtin_ctzll((uint64_t)call->sizes[SIZE_CHUNK] | 16);
+    return item_size(op, operand);
+}
+
+static unsigned step_objections(const struct contract *contract, const struct call *call,
+                                int index) {
+    const struct operand *operand = &call->op->operands[index];
+    int64_t step = call->steps[index], size = operand->dtype->size;
+    unsigned objections = 0;
+    if (!operand->strided)
+        return 0;
+    if (is_bound(operand))
+        objections |= step ? WORD_SCALAR_BOUNDS : WORD_ARRAY_BOUNDS;
+    if (step != size && !(is_bound(operand) && step == 0))
+        objections |= WORD_CONTIGUOUS | (index >= call->op->output ? WORD_CONTIGUOUS_OUTPUT : 0) |
+                      (step <= 0 ? WORD_POSITIVE_STRIDES : 0);
+    objections = (objections | (step % size ? WORD_ITEM_ALIGNED : 0)) & contract->words;
+    bool defies_prototype = (contract->dense_operands >> index & 1 && step != size) ||
+                            (contract->scalar_operands >> index & 1 && step != 0);
+    return objections | (defies_prototype ? WORD_CONTIGUOUS : 0);
+}
+
+static unsigned address_objections(const struct contract *contract, const struct call *call,
+                                   const struct extent *extent, int operand) {
+    int64_t natural = natural_alignment(call, operand);
+    int64_t wanted = extent->step ? MAX(contract->alignment, 1) : natural;
+    int64_t output = extent->first + (call->ahead ? extent->step : 0);
+    bool keeps_over_read = operand >= call->op->inputs || !(call->at_end >> extent->home & 1) ||
+                           call->gaps[extent->home] >= contract->over_read;
+    return (extent->first % natural ? WORD_ITEM_ALIGNED : 0) |
+           (extent->first % wanted || output % wanted ? WORD_ALIGNED : 0) |
+           (keeps_over_read && !(extent->far && contract->over_read > 64) ? 0 : WORD_OVER_READ);
+}
+
+/* Rows and a total of counts are no sizes that a caller chooses freely. */
+static bool is_narrowed(const struct op *op, int size, unsigned word) {
+    return !op_has_counts(op) || size == SIZE_LENGTH || word == WORD_MAX_N ||
+           (size == SIZE_CHUNK && word == WORD_MIN_N);
+}
+
+static unsigned size_objections(const struct contract *contract, const struct op *op, int size,
+                                int64_t value) {
+    return (value < contract->min_n && is_narrowed(op, size, WORD_MIN_N) ? WORD_MIN_N : 0) |
+           (value > contract->max_n ? WORD_MAX_N : 0) |
+           (value % MAX(contract->multiple, 1) && is_narrowed(op, size, WORD_MULTIPLE_OF)
+                ? WORD_MULTIPLE_OF
+                : 0);
+}
+
+unsigned contract_objections(const struct contract *contract, const struct call *call,
+                             const struct layout *layout) {
+    const struct op *op = call->op;
+    unsigned objections = call_folds(call) ? WORD_UFUNC & ~contract->words : 0;
+    if (!(contract->words & ~PROMISES))
+        return objections;
+    unsigned against = call->in_place != NONE ? WORD_NOT_IN_PLACE : 0;
+    if (contract->no_overlap && (call->twins || (call->beside != NONE && contract->over_read)))
+        objections |= WORD_NOT_IN_PLACE;
+    for (int size = 0; size < op->size_count; size++)
+        against |= size_objections(contract, op, size, layout->sizes[size]);
+    EACH_OPERAND (i, op) {
+        const struct extent *extent = &layout->extents[i];
+        objections |= step_objections(contract, call, i);
+        against |= address_objections(contract, call, extent, i);
+        if (extent->step && labs(extent->step) < extent->dtype->size) /* which mixes its values */
+            against |= WORDS_ON_INPUTS;
+    }
+    return objections | (against & contract->words);
+}
+
+unsigned contract_objections_to_case(const struct contract *contract, const struct test_case *c) {
+    unsigned objections = 0;
+    if (!(contract->words & ~PROMISES))
+        return 0;
+    EACH_LENGTH (n, c) {
+        struct call call = case_call(c, n);
+        struct layout layout;
+        call_layout(&call, &layout);
+        objections |= contract_objections(contract, &call, &layout);
+    }
+    return objections;
+}
+
+int64_t contract_fit_size(const struct contract *contract, const struct op *op, int size,
+                          int64_t value) {
+    int64_t multiple = op->sizes[size].multiple;
+    while (is_narrowed(op, size, WORD_MULTIPLE_OF) && multiple % MAX(contract->multiple, 1))
+        multiple += op->sizes[size].multiple;
+    if (is_narrowed(op, size, WORD_MIN_N) && value < contract->min_n)
+        value += contract->min_n; /* so that short lengths stay different */
+    value = multiple > 1 ? roundup(value, multiple) : value;
+    if (contract->words & WORD_MAX_N && value > contract->max_n)
+        return contract->max_n / multiple * multiple;
+    return value;
+}
+
+void contract_fit_case(const struct contract *contract, struct test_case *c) {
+    const struct op *op = c->op;
+    bool counted = op_has_counts(op);
+    c->n = contract_fit_size(contract, op, SIZE_LENGTH, c->n);
+    for (int size = 1; size < op->size_count - counted; size++)
+        c->sizes[size] = contract_fit_size(contract, op, size, c->sizes[size]);
+    if (counted && contract->multiple && c->counts.kind == COUNTS_SHARED)
+        c->n = roundup(c->n, contract->multiple * MAX(c->counts.low, 1) * c->sizes[SIZE_OUTER] *
+                                 c->sizes[SIZE_CHUNK] / op->dtype->size);
+    EACH_INPUT (i, op) {
+        if ((is_bound(&op->operands[i]) && contract->words & WORD_ARRAY_BOUNDS && !c->steps[i]) ||
+            (contract->dense_operands >> i & 1 && !c->steps[i]))
+            c->steps[i] = item_size(op, i);
+        if (contract->scalar_operands >> i & 1)
+            c->steps[i] = 0;
+    }
+}
+
+void contract_allow_over_read(const struct contract *contract, struct call *call) {
+    for (int i = 0; i < call->op->count && contract->over_read; i++) {
+        bool is_read = i < call->op->inputs || (i == call->op->output && call->in_place != NONE);
+        int64_t unit = MAX(contract->alignment, natural_alignment(call, i));
+        if (is_read && call->at_end >> i & 1 && call->gaps[i] < contract->over_read)
+            call->gaps[i] +=
+                roundup(contract->over_read - call->gaps[i],
+                        contract->words & (WORD_ALIGNED | WORD_ITEM_ALIGNED) ? unit : 1);
+    }
+}
+
+/* Elements in rising order, as whole numbers: -0 comes just before +0. */
+static __int128 rank_of(const struct dtype *part, uint64_t bits) {
+    if (is_float(part))
+        return bits & sign_bit(part) ? -1 - (__int128)(bits ^ sign_bit(part)) : bits;
+    return part->kind == 'i' ? (__int128)bits_to_signed(part, bits) : (__int128)bits;
+}
+
+static uint64_t bits_of_rank(const struct dtype *part, __int128 rank) {
+    return is_float(part) && rank < 0 ? (uint64_t)(-1 - rank) | sign_bit(part) : (uint64_t)rank;
+}
+
+/* The rank of the element nearest to `value`, on the side that `inward` (1 or -1) points to. */
+static __int128 rank_inside(const struct dtype *part, double value, int inward) {
+    uint64_t bits = 0;
+    if (!is_float(part)) {
+        __int128 least = part->kind == 'i' ? -(__int128)sign_bit(part) : 0;
+        __int128 rank =
+            (__int128)fmin(fmax(inward > 0 ? ceil(value) : floor(value), -0x1p64), 0x1p64);
+        return MIN(MAX(rank, least), least + (part->kind == 'b' ? 1 : all_bits(part)));
+    }
+    element_from_double(value, part, &bits);
+    return rank_of(part, bits) +
+           ((element_to_double(part, bits) - value) * inward < 0 ? inward : 0);
+}
+
+struct ranks {
+    __int128 low, high;
+};
+
+/* False where the contract takes every value of the operand. */
+static bool allowed_ranks(const struct contract *contract, const struct operand *operand,
+                          struct ranks *ranks) {
+    const struct dtype *part = operand->dtype->part;
+    struct range range = {-INFINITY, INFINITY};
+    bool narrowed = is_float(part) && contract->words & (WORDS_ON_INPUTS & ~WORD_RANGES);
+    if (is_float(part) && contract->words & WORD_DOMAIN)
+        range = contract->domain;
+    for (int i = 0; i < MOST_RANGES; i++) /* its own range stands in place of the domain */
+        if (strcmp(contract->ranges[i].operand, operand->name) == 0) {
+            range = contract->ranges[i].range;
+            narrowed = true;
+        }
+    *ranks = (struct ranks){rank_inside(part, range.low, 1), rank_inside(part, range.high, -1)};
+    if (is_float(part) && contract->words & WORD_FINITE) {
+        ranks->low = MAX(ranks->low, -(__int128)infinity_bits(part));
+        ranks->high = MIN(ranks->high, infinity_bits(part) - 1);
+    }
+    ranks->high = MAX(ranks->high, ranks->low);
+    return narrowed && operand->meaning != MEANS_COUNTS;
+}
+
+/* An end of the range, a value spread evenly over it, or any of its bit patterns. */
+static uint64_t replacement(const struct dtype *part, struct ranks ranks, uint64_t bits) {
+    uint64_t choice = random_below(&bits, 16);
+    double low = element_to_double(part, bits_of_rank(part, ranks.low) & all_bits(part));
+    double high = element_to_double(part, bits_of_rank(part, ranks.high) & all_bits(part));
+    __int128 rank = ranks.low + (__int128)(random_next(&bits) % (ranks.high - ranks.low + 1));
+    if (choice < 2)
+        rank = choice ? ranks.high : ranks.low;
+    else if (choice < 12 && is_float(part) && isfinite(high - low))
+        rank = rank_inside(part, low + (high - low) * 0x1p-64 * (double)random_next(&bits), 1);
+    return bits_of_rank(part, MIN(MAX(rank, ranks.low), ranks.high));
+}
+
+static bool find_outsiders(const struct contract *contract, const struct operand *operand,
+                           struct view values, bool replace) {
+    const struct dtype *part = values.dtype->part;
+    struct ranks ranks;
+    bool found = false;
+    if (!(contract->words & WORDS_ON_INPUTS) || !allowed_ranks(contract, operand, &ranks))
+        return false;
+    for (int64_t i = 0; i < values.length * dtype_parts(values.dtype); i++) {
+        uint64_t bits = view_bits(values, i);
+        __int128 rank = rank_of(part, bits);
+        if (rank >= ranks.low && rank <= ranks.high)
+            continue;
+        found = true;
+        if (!replace)
+            break;
+        store_bits(view_part(values, i), part->size, replacement(part, ranks, bits));
+    }
+    return found;
+}
+
+bool contract_confine(const struct contract *contract, const struct operand *operand,
+                      struct view values) {
+    return find_outsiders(contract, operand, values, true);
+}
+
+bool contract_rules_out_values(const struct contract *contract, const struct operand *operand,
+                               struct view values) {
+    return find_outsiders(contract, operand, values, false);
+}
+
+bool contract_suits_op(const struct contract *contract, const struct op *op) {
+    for (int r = 0; r < MOST_RANGES && contract->ranges[r].operand[0]; r++) {
+        bool found = false;
+        EACH_INPUT (i, op)
+            found |= strcmp(contract->ranges[r].operand, op->operands[i].name) == 0;
+        if (!found)
+            return FAIL("%s has no input called %s", op->name, contract->ranges[r].operand);
+    }
+    return true;
+}

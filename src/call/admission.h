@@ -1,0 +1,32 @@
+/* Which calls a contract admits, and how to make a call one of those. */
+#pragma once
+
+#include "call/contract.h"
+
+/* The words that rule the call out; 0 if the kernel must take it. A call that needs a promise
+ * which was not made gives that promise's word. */
+unsigned contract_objections(const struct contract *contract, const struct call *call,
+                             const struct layout *layout);
+unsigned contract_objections_to_case(const struct contract *contract, const struct test_case *c);
+
+/* The nearest value of that size, upwards if possible, that the op and the contract allow. */
+int64_t contract_fit_size(const struct contract *contract, const struct op *op, int size,
+                          int64_t value);
+
+/* Changes the sizes and the kind of bounds as little as the contract needs. */
+void contract_fit_case(const struct contract *contract, struct test_case *c);
+
+/* Moves the guard page after an input as far off as the kernel may read. */
+void contract_allow_over_read(const struct contract *contract, struct call *call);
+
+/* Replaces the operand's values that the contract rules out, each by one that depends only on its
+ * bits. Gives whether there were any. */
+bool contract_confine(const struct contract *contract, const struct operand *operand,
+                      struct view values);
+
+/* Whether it rules any of them out. */
+bool contract_rules_out_values(const struct contract *contract, const struct operand *operand,
+                               struct view values);
+
+/* Fails if a range names no input of the op. */
+bool contract_suits_op(const struct contract *contract, const struct op *op);

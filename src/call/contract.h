@@ -1,0 +1,92 @@
+/* What a kernel is excused from, and what more it promises. All zero asks for everything that its
+ * signature implies, bit for bit. */
+#pragma once
+
+#include "call/case.h"
+
+/* The id, the word, and what is no longer checked. Within the layouts and within the results, the
+ * smaller concession comes before the larger. */
+/* clang-format off */
+#define WORDS(X)                                                                                   \
+    X(NOT_IN_PLACE, "not-in-place", "calls whose output is also an input")                         \
+    X(SCALAR_BOUNDS, "scalar-bounds", "bounds that are arrays")                                    \
+    X(ARRAY_BOUNDS, "array-bounds", "bounds that are scalars")                                     \
+    X(ITEM_ALIGNED, "item-aligned", "pointers and steps that are not multiples of the item size")  \
+    X(POSITIVE_STRIDES, "positive-strides", "negative and zero strides")                           \
+    X(CONTIGUOUS_OUTPUT, "contiguous-output", "every stride of the output")                        \
+    X(CONTIGUOUS, "contiguous", "every stride, and scalar operands")                               \
+    X(ALIGNED, "aligned", "arrays that start anywhere else")                                       \
+    X(MIN_N, "min-n", "shorter arrays")                                                            \
+    X(MAX_N, "max-n", "longer arrays")                                                             \
+    X(MULTIPLE_OF, "multiple-of", "all other lengths")                                             \
+    X(OVER_READ, "over-read", "reads that far past an input's end")                                \
+    X(SINGLE_THREAD, "single-thread", "two calls at once")                                         \
+    X(CPU, "cpu", "CPUs without those features")                                                   \
+    X(NO_NANS, "no-nans", "every NaN input")                                                       \
+    X(FINITE, "finite", "every NaN and infinite input")                                            \
+    X(DOMAIN, "domain", "all other inputs")                                                        \
+    X(FLAGS, "flags", "the invalid, divide and overflow flags")                                    \
+    X(NAN_BITS, "nan-bits", "the sign, payload and quiet bit of every NaN result")                 \
+    X(ZERO_SIGN, "zero-sign", "the sign of every zero result")                                     \
+    X(SIGNALLING, "signalling-nans", "the result for every signalling NaN")                        \
+    X(FLUSH, "flush-subnormals", "subnormal inputs and results")                                   \
+    X(ORDER, "order", "the order of operations, and so the last bits")                             \
+    X(ULP, "ulp", "the last bits of every result")                                                 \
+    X(REL, "rel", "errors that small")                                                             \
+    X(ABS, "abs", "errors that small")                                                             \
+    X(IN_PLACE, "in-place", "")                                                                    \
+    X(UFUNC, "ufunc", "")
+/* clang-format on */
+
+#define WORD_INDEX(id, ...) WORD_INDEX_##id,
+enum { WORDS(WORD_INDEX) WORD_COUNT };
+#undef WORD_INDEX
+
+#define WORD_FLAG(id, ...) WORD_##id = 1 << WORD_INDEX_##id,
+enum word {
+    WORDS(WORD_FLAG) /* and one that no word spells: */
+    WORD_RANGES = 1 << WORD_COUNT,
+    PROMISES = WORD_IN_PLACE | WORD_UFUNC,
+    TOLERANCES = WORD_ULP | WORD_REL | WORD_ABS,
+    WORDS_ON_INPUTS = WORD_NO_NANS | WORD_FINITE | WORD_DOMAIN | WORD_RANGES
+};
+#undef WORD_FLAG
+
+enum { MOST_RANGES = 4, LONGEST_OPERAND_NAME = 32, LONGEST_CPU = 64 };
+
+struct range {
+    double low, high;
+};
+
+/* Each amount counts only with its word. */
+struct contract {
+    unsigned words;
+    int64_t alignment, over_read; /* in bytes */
+    int64_t min_n, max_n, multiple;
+    double ulps, rel, abs;
+    struct range domain;
+    struct named_range {
+        char operand[LONGEST_OPERAND_NAME + 1]; /* empty after the last */
+        struct range range;
+    } ranges[MOST_RANGES];
+    char cpu[LONGEST_CPU]; /* "avx2+fma" */
+
+    /* What a C prototype implies and no word says: a bit for each operand. */
+    unsigned dense_operands, scalar_operands;
+    bool no_overlap;
+};
+
+/* Adds words such as "contiguous ulp=1", separated by spaces or commas. */
+bool contract_parse(const char *words, struct contract *contract);
+
+/* Those among `which`, in a fixed order and spelling. To be freed; NULL if there are none. */
+char *contract_words(const struct contract *contract, unsigned which);
+
+/* What those words leave unchecked, as a phrase. To be freed. */
+char *words_stop_checking(unsigned which);
+
+/* Excuses whatever either does. */
+struct contract contract_join(struct contract a, const struct contract *b);
+
+/* Whether `contract` excuses something that `than` does not, or promises less. */
+bool contract_is_looser(const struct contract *contract, const struct contract *than);

@@ -1,0 +1,202 @@
+#include "engine/leeway.h"
+
+#include <fenv.h>
+#include <math.h>
+#include <sys/param.h>
+
+#include "core/memory.h"
+#include "core/random.h"
+
+enum {
+    MOST_COPIED = 1 << 22, /* elements; with more, no bound means much */
+    ELEMENTWISE_ROUNDINGS = 8
+};
+
+/* Large enough to stand out from rounding in any format, and small enough to keep slopes. */
+static const double nudge = 0x1p-6;
+
+/* A solution whose inputs are copies, to be changed. */
+struct rerun {
+    struct solution solution;
+    struct buffer inputs[MAX_OPERANDS], answers[MAX_OPERANDS];
+};
+
+static bool rerun_start(struct rerun *it, const struct op *op, const struct solution *of) {
+    *it = (struct rerun){.solution = *of};
+    EACH_OPERAND (i, op) {
+        struct view *input = &it->solution.inputs[i], *answer = &it->solution.answers[i];
+        if ((i < op->inputs &&
+             (input->length > MOST_COPIED || !buffer_hold(&it->inputs[i], input))) ||
+            (i >= op->output && !buffer_hold(&it->answers[i], answer)))
+            return false;
+    }
+    return true;
+}
+
+static void rerun_end(struct rerun *it) {
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        buffer_release(&it->inputs[i]);
+        buffer_release(&it->answers[i]);
+    }
+}
+
+/* One of these, or else a bit for each input to nudge. */
+enum { FLUSH = -1, MAGNITUDES = -2, NUDGE_AT_RANDOM = -3, NUDGE_REAL_PARTS = -4 };
+
+static uint64_t changed(const struct dtype *part, uint64_t bits, int change, int input,
+                        int64_t index) {
+    uint64_t state = (uint64_t)index * MAX_OPERANDS + (uint64_t)input;
+    if (change == FLUSH)
+        return bits_are_subnormal(part, bits) ? bits & sign_bit(part) : bits;
+    if (change == MAGNITUDES)
+        return bits_are_finite(part, bits) ? bits & ~sign_bit(part) : power_of_two_bits(part, 0);
+    if (change == NUDGE_AT_RANDOM    ? random_next(&state) & 1
+        : change == NUDGE_REAL_PARTS ? index % 2 == 0 && input == 0
+                                     : change >> input & 1)
+        element_from_double(element_to_double(part, bits) * (1 - nudge), part, &bits);
+    return bits;
+}
+
+static void solve_changed(struct stage *stage, struct rerun *it, const struct solution *of,
+                          int change) {
+    EACH_INPUT (i, stage->call.op) {
+        struct view view = it->solution.inputs[i];
+        const struct dtype *part = view.dtype->part;
+        view_tile(view, of->inputs[i], false);
+        for (int64_t k = 0; k < view.length * dtype_parts(view.dtype) && is_float(part); k++)
+            store_bits(view_part(view, k), part->size,
+                       changed(part, view_bits(view, k), change, i, k));
+    }
+    stage_solve(stage, &it->solution);
+}
+
+static double value_at(struct view view, int64_t index) {
+    return element_to_double(view.dtype->part, view_bits(view, index));
+}
+
+/* The size of what was added up on the way to each result, which cancellation may have hidden:
+ * the result for the inputs' magnitudes, or else how far a nudge of the inputs moves it. It is
+ * infinite where some order could overflow. */
+static void widen_scales(struct stage *stage, struct rerun *it, const struct solution *of,
+                         int operand, double *scales, int64_t count) {
+    struct view expected = of->answers[operand], other = it->solution.answers[operand];
+    int64_t parts = expected.length * dtype_parts(expected.dtype);
+    for (int turn = -3; turn < stage->call.op->inputs; turn++) {
+        int change = turn < 0 ? turn - 1 : 1 << turn;
+        solve_changed(stage, it, of, change);
+        for (int64_t i = 0; i < parts; i++) {
+            double value = value_at(other, i), moved = fabs(value - value_at(expected, i)) / nudge;
+            double scale = change == MAGNITUDES ? fabs(value) : isfinite(moved) ? moved : 0;
+            scales[i % count] = fmax(scales[i % count], scale);
+        }
+    }
+}
+
+/* The narrowest float among the operands, whose rounding the reference may apply to each term. */
+static const struct dtype *narrowest_float(const struct op *op) {
+    const struct dtype *narrowest = DTYPE(f64);
+    EACH_OPERAND (i, op) {
+        const struct dtype *part = op->operands[i].dtype->part;
+        if (is_float(part) && part->fraction_bits < narrowest->fraction_bits)
+            narrowest = part;
+    }
+    return narrowest;
+}
+
+static double longest_chain(const struct stage *stage, const struct judged_output *output) {
+    double terms = 0;
+    for (int i = 0; i < stage->call.op->size_count && !output->elementwise; i++)
+        terms = fmax(terms, (double)stage->layout.sizes[i]);
+    for (int i = 0; i < stage->call.op->inputs && !output->elementwise; i++)
+        terms = fmax(terms, (double)output->inputs[i].length / (double)output->actual.length);
+    return terms + ELEMENTWISE_ROUNDINGS;
+}
+
+static void scales_to_bounds(const struct stage *stage, const struct judged_output *output,
+                             const double *scales, double *bounds) {
+    const struct dtype *narrow = narrowest_float(stage->call.op);
+    double terms = longest_chain(stage, output);
+    double share =
+        ldexp(terms, -arithmetic_dtype(narrow)->fraction_bits) + ldexp(2, -narrow->fraction_bits);
+    uint64_t least = stage->contract.words & WORD_FLUSH ? fraction_mask(narrow) : 1;
+    double largest = element_to_double(narrow, infinity_bits(narrow) - 1);
+    for (int64_t i = 0; i < output->bound_count; i++)
+        bounds[i] = scales[i] > largest / 2
+                        ? INFINITY
+                        : share * scales[i] + terms * element_to_double(narrow, least);
+}
+
+/* Where a step of the reference overflows or underflows, a wider one rightly gives anything else.
+ */
+static bool leaves_the_range(struct stage *stage, struct rerun *it, const struct solution *of) {
+    feclearexcept(FE_OVERFLOW | FE_UNDERFLOW);
+    solve_changed(stage, it, of, 0);
+    return fetestexcept(FE_OVERFLOW | FE_UNDERFLOW);
+}
+
+static void find_wide_scales(struct stage *stage, const struct solution *solution,
+                             const struct judged_output *output, double *scales) {
+    struct rerun rerun;
+    bool copied = rerun_start(&rerun, stage->call.op, solution);
+    if (copied)
+        widen_scales(stage, &rerun, solution, output->operand, scales, output->bound_count);
+    if (!output->elementwise && (!copied || leaves_the_range(stage, &rerun, solution)))
+        scales[0] = INFINITY;
+    rerun_end(&rerun);
+}
+
+/* An elementwise op has a bound for each value. Any other has one for all, since its results may
+ * all feel the same cancellation. The results' own sizes usually give enough, and cost nothing. */
+static void judge_in_any_order(struct stage *stage, const struct solution *solution,
+                               struct judged_output output, const struct contract *contract,
+                               struct finding *finding) {
+    int64_t parts = output.expected.length * dtype_parts(output.expected.dtype);
+    output.bound_count = output.elementwise ? parts : 1;
+    AUTO_FREE double *scales = allocate(2 * (size_t)output.bound_count, sizeof *scales);
+    double *bounds = scales + output.bound_count;
+    output.bounds = bounds;
+    for (int64_t i = 0; i < parts; i++) {
+        double size = fabs(value_at(output.expected, i)), *scale = &scales[i % output.bound_count];
+        *scale = isfinite(size) ? fmax(*scale, size) : *scale;
+    }
+    scales_to_bounds(stage, &output, scales, bounds);
+    struct finding before = *finding;
+    judge_values(&output, contract, finding);
+    if (finding->wrong == before.wrong)
+        return;
+    find_wide_scales(stage, solution, &output, scales);
+    scales_to_bounds(stage, &output, scales, bounds);
+    *finding = before;
+    judge_values(&output, contract, finding);
+}
+
+/* Small whole numbers that the reference never had to round give one result in every order. */
+static bool order_matters(const struct stage *stage, const struct solution *solution) {
+    const struct call *call = &stage->call;
+    bool is_exact = call->values == VALUES_OF_PATTERN && call->pattern == PATTERN_WHOLE &&
+                    !stage->confined && !solution->rounded;
+    return (call->op->judge == JUDGE_COMPOSED ||
+            (call_folds(call) && call->op->judge == JUDGE_ROUNDED)) &&
+           !is_exact;
+}
+
+void judge_with_leeway(struct stage *stage, const struct solution *solution,
+                       struct judged_output output, const struct contract *contract,
+                       struct finding *finding) {
+    struct rerun rerun;
+    bool flushes = contract->words & WORD_FLUSH;
+    if (flushes) {
+        output.flushed = output.expected;
+        if (rerun_start(&rerun, stage->call.op, solution)) {
+            solve_changed(stage, &rerun, solution, FLUSH);
+            output.flushed = rerun.solution.answers[output.operand];
+        }
+    }
+    if (contract->words & WORD_ORDER && is_float(output.actual.dtype->part) &&
+        order_matters(stage, solution))
+        judge_in_any_order(stage, solution, output, contract, finding);
+    else
+        judge_values(&output, contract, finding);
+    if (flushes)
+        rerun_end(&rerun);
+}

@@ -1,0 +1,114 @@
+#include "load/impl.h"
+
+#include "core/memory.h"
+#include "core/text.h"
+#include "kernels/strategy.h"
+
+static struct impl_list created;
+
+struct impl *impl_create(const char *name, enum impl_kind kind) {
+    struct impl *impl = allocate(1, sizeof *impl);
+    AUTO_FREE char *quoted = shell_quote(name);
+    impl->name = copy_text(name);
+    impl->kind = kind;
+    impl->options = format_text("--impl %s", quoted);
+    APPEND(created.items, created.count, impl);
+    return impl;
+}
+
+/* The reference where `variant` is NULL. Made once each. */
+static struct impl *compiled_in(const struct variant *variant) {
+    enum impl_kind kind = variant ? IMPL_BUILT_IN : IMPL_REFERENCE;
+    for (size_t i = 0; i < created.count; i++)
+        if (created.items[i]->kind == kind && created.items[i]->variant == variant)
+            return created.items[i];
+    struct impl *impl = impl_create(variant ? variant->name : "scalar", kind);
+    impl->variant = variant;
+    return impl;
+}
+
+struct impl *reference_impl(void) {
+    return compiled_in(NULL);
+}
+
+struct impl *built_in_impl(const struct variant *variant) {
+    return compiled_in(variant);
+}
+
+void impl_add(struct impl *impl, struct kernel kernel) {
+    kernel.op = kernel.op->twin;
+    APPEND(impl->kernels, impl->count, kernel);
+}
+
+struct kernel *impl_listed(const struct impl *impl, const struct op *op) {
+    for (size_t i = 0; i < impl->count; i++)
+        if (impl->kernels[i].op == op->twin)
+            return &impl->kernels[i];
+    return NULL;
+}
+
+static struct kernel ready_kernel(const struct impl *impl, const struct op *op) {
+    if (impl_listed(impl, op))
+        return *impl_listed(impl, op);
+    struct kernel kernel = {0};
+    if (impl->kind == IMPL_REFERENCE)
+        kernel.function = op->reference;
+    if (impl->kind == IMPL_BUILT_IN && op->formula) {
+        AUTO_FREE char *symbol = op_symbol(op);
+        kernel.function.address = variant_kernel(impl->variant, symbol);
+        kernel.function.data = (void *)strategy_default();
+        kernel.takes_strategy = true;
+    }
+    kernel.contract.words =
+        op->formula && !op->expression && impl->kind != IMPL_PLUGIN ? WORD_UFUNC : 0;
+    return kernel;
+}
+
+/* A prototype implies that its arrays do not overlap, until somebody promises otherwise. */
+static void relax(struct kernel *kernel, const struct contract *relaxed) {
+    kernel->implied &= ~relaxed->words;
+    kernel->contract = contract_join(kernel->contract, relaxed);
+    if (kernel->implied & WORD_NOT_IN_PLACE && kernel->contract.words & WORD_IN_PLACE)
+        kernel->contract.words &= ~WORD_NOT_IN_PLACE;
+}
+
+struct kernel impl_kernel(const struct impl *impl, const struct test_case *c) {
+    struct kernel kernel = ready_kernel(impl, c->op);
+    if (!function_exists(&kernel.function) && impl_has_op(impl, c->op))
+        kernel = impl->choose(impl, c);
+    kernel.op = c->op;
+    kernel.impl = impl;
+    relax(&kernel, &impl->relaxed);
+    return kernel;
+}
+
+bool impl_has_op(const struct impl *impl, const struct op *op) {
+    struct kernel kernel = ready_kernel(impl, op);
+    return function_exists(&kernel.function) || (impl->choose && op->formula);
+}
+
+struct contract impl_contract(const struct impl *impl, const struct op *op) {
+    struct kernel kernel = ready_kernel(impl, op);
+    relax(&kernel, &impl->relaxed);
+    return kernel.contract;
+}
+
+bool impls_have_kernel(struct impl_list impls, const struct op *op) {
+    bool any_plugin = false, in_plugin = false, in_other = false;
+    for (size_t i = 0; i < impls.count; i++) {
+        const struct impl *impl = impls.items[i];
+        bool has = !in_plugin && impl_has_op(impl, op);
+        any_plugin |= impl->kind == IMPL_PLUGIN;
+        in_plugin |= has && impl->kind == IMPL_PLUGIN;
+        in_other |= has && (impl->kind != IMPL_REFERENCE || impls.count == 1);
+    }
+    return any_plugin ? in_plugin : in_other;
+}
+
+/* A plug-in's kernel is always alone, so that nothing else can change what happens to it. */
+bool kernels_go_together(const struct kernel *a, const struct kernel *b) {
+    return a->impl->kind != IMPL_PLUGIN && b->impl->kind != IMPL_PLUGIN &&
+           a->function.library == b->function.library &&
+           !contract_is_looser(&a->contract, &b->contract) &&
+           !contract_is_looser(&b->contract, &a->contract);
+}

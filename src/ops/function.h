@@ -1,0 +1,44 @@
+/* A function that kbench can call: a kernel, or a reference. */
+#pragma once
+
+#include "core/dtypes.h"
+#include "kbench.h"
+
+enum { MAX_ARGUMENTS = 20 };
+
+/* One parameter of a C prototype, and what is passed for it. */
+struct argument {
+    enum {
+        PASS_ADDRESS, /* of operand `index` */
+        PASS_VALUE,   /* of the scalar operand `index` */
+        PASS_SIZE,    /* number `index` */
+        PASS_STEP,    /* of operand `index`, in items */
+        PASS_BITS     /* always `bits` */
+    } passes;
+    int index;
+    const struct dtype *dtype;
+    uint64_t bits;
+};
+
+struct prototype {
+    struct argument arguments[MAX_ARGUMENTS];
+    int count;
+    int returns; /* the operand that the return value is, or -1 */
+};
+
+struct library;
+
+struct function {
+    void *address; /* NULL for one in a library, until a worker binds it */
+    void *data;
+    const struct prototype *prototype; /* NULL for the inner-loop signature */
+    struct library *library;
+    const char *symbol;
+
+    /* For a function of single values: an inner loop that takes its address as `data`. */
+    kbench_kernel *driver;
+};
+
+static inline bool function_exists(const struct function *function) {
+    return function->address || function->symbol;
+}

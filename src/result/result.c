@@ -1,0 +1,52 @@
+#include "result/result.h"
+
+#include "call/case_name.h"
+#include "core/memory.h"
+#include "core/text.h"
+
+struct result *results_add_named(struct results *results, const struct op *op, const char *name,
+                                 const char *impl) {
+    const char *rest = strchr(strchr(name, '/') + 1, '/');
+    APPEND(results->items, results->count,
+           (struct result){.name = format_text("%.*s/%s%s", (int)(rest - name), name, impl, rest),
+                           .case_name = copy_text(name),
+                           .op = copy_text(op->name),
+                           .dtype = copy_text(op->dtype->name),
+                           .impl = copy_text(impl),
+                           .kernel = op->serves_all_dtypes
+                                         ? copy_text(op->name)
+                                         : format_text("%s/%s", op->name, op->dtype->name)});
+    return &results->items[results->count - 1];
+}
+
+struct result *results_add(struct results *results, const struct test_case *c, const char *impl) {
+    AUTO_FREE char *name = case_name(c, NULL);
+    struct result *result = results_add_named(results, c->op, name, impl);
+    result->n = c->n;
+    return result;
+}
+
+void result_conclude(struct result *result, enum status status, char *detail) {
+    free(result->detail);
+    result->status = status;
+    result->detail = detail;
+}
+
+size_t results_with_status(const struct results *results, enum status status) {
+    size_t count = 0;
+    for (size_t i = 0; i < results->count; i++)
+        count += results->items[i].status == status;
+    return count;
+}
+
+void results_free(struct results *results) {
+    for (size_t i = 0; i < results->count; i++) {
+        struct result *r = &results->items[i];
+        char *owned[] = {r->name,   r->case_name, r->op,     r->dtype, r->impl,    r->detail,
+                         r->replay, r->relaxed,   r->kernel, r->note,  r->error.at};
+        for (size_t j = 0; j < COUNT_OF(owned); j++)
+            free(owned[j]);
+    }
+    free(results->items);
+    *results = (struct results){0};
+}

@@ -1,0 +1,70 @@
+/* What became of one implementation on one case, or on a folded sweep of them. */
+#pragma once
+
+#include "call/case.h"
+#include "core/hash.h"
+#include "result/statistics.h"
+
+/* A skipped check was not due. A refused one was due, and the system would not let it run. */
+enum status { STATUS_OK, STATUS_FAILED, STATUS_SKIPPED, STATUS_REFUSED };
+enum result_role { RESULT_OF_KERNEL, RESULT_OF_GOLDEN_FILE };
+enum side { SIDE_NONE, SIDE_BASE, SIDE_HEAD };
+enum golden_status { GOLDEN_NONE, GOLDEN_MATCH, GOLDEN_MISMATCH };
+enum verdict { VERDICT_NONE, VERDICT_FASTER, VERDICT_SLOWER, VERDICT_UNCHANGED, VERDICT_UNDECIDED };
+
+/* Owns its strings; those that may be absent are NULL. */
+struct result {
+    char *name; /* with the implementation */
+    char *case_name;
+    char *op, *dtype, *impl;
+    char *kernel;          /* "sqrt/f32", or the op alone where one kernel serves all dtypes */
+    enum result_role role; /* the audit of a golden file has no kernel */
+    enum side side;        /* which of a gate's two builds */
+    int64_t n;
+    enum status status;
+    struct hash hash; /* of this implementation's output; may be empty */
+    enum golden_status golden;
+    char *detail;   /* why it failed, was skipped or was refused; may span lines */
+    char *note;     /* a remark that is no failure */
+    char *replay;   /* a command that shows the failure again */
+    char *relaxed;  /* the contract's words */
+    int64_t checks; /* kernel calls judged, where a sweep is folded into this result; else 0 */
+    int severity;   /* of a failure, for the order on a terminal: 0 is the gravest. Not stored. */
+
+    struct {
+        int64_t reached, found;
+    } branches; /* in the kernel's machine code; set on one result of each kernel */
+    struct {
+        double ulp; /* may be infinite */
+        char *at;   /* the input that gave it */
+    } error;        /* the worst that was seen, where the result was judged with a tolerance */
+
+    /* Each figure is 0 where it was not measured. */
+    struct interval ns; /* per call, with its 95% interval */
+    double bytes_per_second;
+    double of_ceiling;
+    double speedup; /* over the reference */
+
+    bool winner; /* tune chose this implementation for the case */
+
+    enum verdict verdict;  /* of the gate, on the head's result */
+    struct interval ratio; /* head time over base time */
+};
+
+struct results {
+    struct result *items;
+    size_t count;
+};
+
+/* Appends a passed, untimed result. The pointer lasts until the next one is added. */
+struct result *results_add(struct results *results, const struct test_case *c, const char *impl);
+
+/* The same for a check or a probe, whose `name` starts with an op and a dtype. */
+struct result *results_add_named(struct results *results, const struct op *op, const char *name,
+                                 const char *impl);
+
+/* Takes `detail`. */
+void result_conclude(struct result *result, enum status status, char *detail);
+
+size_t results_with_status(const struct results *results, enum status status);
+void results_free(struct results *results);

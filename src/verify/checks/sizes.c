@@ -1,0 +1,177 @@
+/* Checks the paths that a kernel chooses by size: blocking, flushing and streaming stores. */
+#include <sys/param.h>
+
+#include "call/specials.h"
+#include "core/memory.h"
+#include "kernels/strategy.h"
+#include "verify/checks.h"
+
+enum { LARGEST_ARRAY = 128 * MIB };
+
+static const struct dtype *main_dtype(const struct op *op) {
+    return op->operands[op_main_operand(op)].dtype->part;
+}
+
+static int64_t odd_above(struct sweep *sweep, int64_t n) {
+    return n + 1 + 2 * sweep_random(sweep, op_block(sweep->op));
+}
+
+/* The greatest and least value throughout, which overflow a narrow running sum soonest. */
+static void try_extremes(struct sweep *sweep, struct call call) {
+    const struct dtype *dtype = main_dtype(call.op);
+    uint64_t greatest = dtype->kind == 'b'   ? 1
+                        : dtype->kind == 'u' ? all_bits(dtype)
+                                             : sign_bit(dtype) - 1;
+    for (int i = 0; i < (dtype->kind == 'i' ? 2 : 1); i++) {
+        struct call filled = call;
+        EACH_INPUT (operand, call.op)
+            if (call.op->operands[operand].dtype->part == dtype && call_has_array(&call, operand))
+                call_plant(&filled, operand, 0, INT64_MAX,
+                           is_float(dtype) ? power_of_two_bits(dtype, -9) | 0x133
+                                           : greatest + (uint64_t)i);
+        sweep_try(sweep, &filled);
+    }
+}
+
+/* A reduction that works in blocks must carry a NaN or a zero's sign from one to the next. */
+static void try_rare_elements(struct sweep *sweep, struct call call) {
+    const struct specials *specials = specials_of(main_dtype(call.op));
+    int64_t kind = sweep_random(sweep, 3);
+    call.pattern = call.op->decider == DECIDED_BY_GREATEST ? PATTERN_NEGATIVE : PATTERN_POSITIVE;
+    for (int i = 0; i < 2; i++) {
+        int64_t which = kind ? 2 + sweep_random(sweep, 6) : sweep_random(sweep, 2);
+        call_plant(&call, op_main_operand(call.op), sweep_random(sweep, call.n), 1,
+                   specials->values[which]);
+    }
+    sweep_try(sweep, &call);
+}
+
+/* The element that decides a max or min, or a NaN, on each side of every edge that a block could
+ * have, counting from either end. */
+static void try_block_edges(struct sweep *sweep, struct call base, int64_t cost) {
+    for (int64_t block = 16; block < base.n; block *= 2)
+        for (int place = 0; place < 8; place++) {
+            if (!sweep_affords(sweep, 4 * cost, place < 2 ? 2 : 0.5))
+                continue;
+            const int64_t edges[] = {block, base.n / block * block, base.n - block,
+                                     block * (1 + sweep_random(sweep, base.n / block))};
+            for (int turn = 0; turn <= is_float(main_dtype(base.op)); turn++) {
+                struct call call = base;
+                call_plant(&call, op_main_operand(call.op), edges[place / 2] - place % 2, 1,
+                           turn ? specials_of(main_dtype(call.op))->values[2] | 5
+                                : sweep_decider(sweep));
+                sweep_try(sweep, &call);
+            }
+        }
+}
+
+static bool may_add_up(const struct op *op) {
+    return op_reduces(op) && (op->decider == DECIDED_BY_ALL || op->decider == DECIDED_BY_ANY);
+}
+
+static void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost) {
+    bool overflows_16_bits = call.n >> 17 == 1; /* in each of many lanes */
+    if (call.op->decider != DECIDED_BY_ALL && sweep_affords(sweep, 4 * cost, 4))
+        try_block_edges(sweep, call, cost);
+    if (may_add_up(call.op) && (sweep_affords(sweep, cost, 8) || overflows_16_bits))
+        try_extremes(sweep, call);
+    for (int i = 0; i < 6 && is_float(main_dtype(call.op)); i++)
+        if (sweep_affords(sweep, cost, 4))
+            try_rare_elements(sweep, call);
+}
+
+static void try_octave(struct sweep *sweep, int64_t power) {
+    struct call call = sweep->plain;
+    int64_t cost = power * MAX(call.op->dtype->size, call.op->elementwise ? 2 : 8) / 1024;
+    const int64_t lengths[] = {odd_above(sweep, power), power - 1, power, power + 1,
+                               (power + sweep_random(sweep, power)) | 1};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        call.n = lengths[i];
+        call.at_end = i % 2 ? all_operands(call.op) : 0;
+        if (i == 0 || sweep_affords(sweep, cost, 8))
+            sweep_flavour(sweep, call, i ? (int)sweep_random(sweep, DATA_FLAVOURS) : 0);
+    }
+    call.n = odd_above(sweep, power);
+    for (int variation = 0; variation < VARIATIONS; variation++)
+        if (sweep_affords(sweep, cost * (variation == VARY_STRIDE_17 ? 16 : 1),
+                          variation < 3 ? 4 : 1) &&
+            (variation != VARY_STRIDE_17 || cost < 512))
+            sweep_layout(sweep, varied(sweep, call, (enum variation)variation));
+    if (op_reduces(call.op))
+        try_long_reduction(sweep, call, cost);
+}
+
+void check_sizes(struct sweep *sweep) {
+    int64_t last = length_for_bytes(&sweep->plain, MIB);
+    last = sweep->depth == DEPTH_QUICK ? MIN(last, 1 << 14) : last;
+    for (int64_t power = 2 * op_block(sweep->op); power <= last; power *= 2)
+        try_octave(sweep, power);
+    struct call call = sweep->plain;
+    for (call.n = 1000; call.n <= last; call.n *= 10)
+        if (sweep_affords(sweep, call.n / 256, 4))
+            sweep_layout(sweep, call);
+}
+
+bool takes_strategies(const struct sweep *sweep) {
+    return sweep->kernels[0].takes_strategy;
+}
+
+int64_t largest_array(const struct sweep *sweep) {
+    return sweep->kernels[0].impl->kind == IMPL_PLUGIN ? LARGEST_ARRAY
+                                                       : (int64_t)streaming_threshold();
+}
+
+int large_slices(const struct sweep *sweep) {
+    return sweep->takes_long_calls || takes_strategies(sweep);
+}
+
+/* Each strategy's tricks, which its low thresholds bring within reach of short calls. */
+static void try_strategy(struct sweep *sweep, int strategy) {
+    struct call call = sweep->plain;
+    double weight = strategy ? 1.0 / 16 : 0.25;
+    call.strategy = 1 + strategy;
+    sweep_lengths(sweep, call, 4 * op_block(sweep->op), weight);
+    for (int variation = 0; variation <= VARIATIONS; variation++) {
+        struct call other =
+            variation < VARIATIONS ? varied(sweep, call, (enum variation)variation) : call;
+        sweep_lengths(sweep, other, 4 * op_block(sweep->op), weight / 4);
+        other.n = odd_above(sweep, (20 + sweep_random(sweep, 40)) * op_block(sweep->op));
+        if (variation == VARIATIONS || sweep_affords(sweep, 0, 2))
+            sweep_layout(sweep, other);
+    }
+}
+
+static void try_large(struct sweep *sweep, int64_t n, int variations) {
+    static const enum variation order[] = {VARY_MISALIGNED, VARY_IN_PLACE, VARY_ODD_ADDRESS,
+                                           VARY_SCALAR,     VARY_STRIDE_2, VARY_BACKWARDS,
+                                           VARY_AT_END};
+    struct call call = sweep->plain;
+    call.n = odd_above(sweep, n);
+    sweep_flavour(sweep, call, 0);
+    for (int i = 0; i < variations; i++) {
+        struct call other = varied(sweep, call, order[i]);
+        if (order[i] == VARY_MISALIGNED) { /* x by ending at its guard, as its length is odd */
+            other.gaps[0] = 0;
+            other.at_end = 1;
+        }
+        sweep_flavour(sweep, other, (i + 1) % 2);
+    }
+    if (may_add_up(call.op) && variations > 2)
+        try_extremes(sweep, call);
+}
+
+void check_large(struct sweep *sweep) {
+    for (int strategy = 0; takes_strategies(sweep) && strategy < strategy_count(); strategy++)
+        try_strategy(sweep, strategy);
+    if (!sweep->takes_long_calls)
+        return;
+    bool exhaustive = sweep->depth == DEPTH_EXHAUSTIVE;
+    bool ladder = exhaustive || sweep->kernels[0].impl->kind == IMPL_PLUGIN;
+    int64_t last = length_for_bytes(&sweep->plain, largest_array(sweep));
+    for (int64_t n = length_for_bytes(&sweep->plain, 2 * MIB); n < last && ladder; n *= 2) {
+        if (exhaustive)
+            try_octave(sweep, n);
+        try_large(sweep, n, exhaustive ? 2 : n < last / 16);
+    }
+    try_large(sweep, last, exhaustive ? 7 : 2);
+}

@@ -1,0 +1,246 @@
+#include "verify/diagnosis.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "call/admission.h"
+#include "core/memory.h"
+#include "core/progress.h"
+#include "engine/library.h"
+#include "verify/checks.h"
+#include "verify/shrink.h"
+
+enum { LONG_CALL = 1 << 16 };
+
+static bool passes(struct shrinker *shrinker, struct call call) {
+    struct finding finding;
+    return attempt(shrinker, &call, &finding) && !finding.fault;
+}
+
+static bool returns_with_gap(struct shrinker *shrinker, int64_t gap) {
+    struct call call = shrinker->best.call;
+    struct finding finding;
+    call.gaps[shrinker->best.finding.operand] = gap;
+    return attempt(shrinker, &call, &finding) && finding.ending.kind == ENDED_WELL;
+}
+
+/* A guard page stops the first stray byte. Moving it away until the call returns finds the last. */
+static int64_t find_reach(struct shrinker *shrinker) {
+    const struct finding *finding = &shrinker->best.finding;
+    int64_t fails = labs(finding->distance) - 1, returns = 4096;
+    if (finding->ending.kind == ENDED_WELL || fails >= returns || fails < 0 ||
+        !returns_with_gap(shrinker, returns))
+        return finding->distance;
+    while (returns - fails > 1) {
+        int64_t middle = (fails + returns) / 2;
+        *(returns_with_gap(shrinker, middle) ? &returns : &fails) = middle;
+    }
+    return finding->distance < 0 ? -returns : returns;
+}
+
+/* Where one result stands for all elements, others would decide it, so they all get this value. */
+static bool body_passes(struct shrinker *shrinker) {
+    struct call call = shrinker->best.call;
+    int64_t block = op_block(call.op);
+    int main = op_main_operand(call.op);
+    if (call.n % block == 0 || call.n > LONG_CALL)
+        return false;
+    if (op_reduces(call.op) && call.n == 1 && main < call.op->inputs)
+        call_plant(&call, main, 0, INT32_MAX, input_value(shrinker, &call, main, 0));
+    call.n = roundup(call.n, block);
+    return passes(shrinker, call);
+}
+
+/* A longer call tells a kernel that adds to its output from one that leaves it alone. */
+static bool reads_output(struct shrinker *shrinker) {
+    struct call call = without_plants(shrinker->best.call);
+    struct finding finding;
+    call.n = contract_fit_size(&shrinker->best.kernel.contract, call.op, SIZE_LENGTH, call.n + 67);
+    call.pattern = PATTERN_POSITIVE;
+    if (!is_about_values(&shrinker->best.finding) || call.n > LONG_CALL || call.prefill ||
+        !attempt(shrinker, &call, &finding) || !is_about_values(&finding))
+        return false;
+    call.prefill = 0x100;
+    return passes(shrinker, call);
+}
+
+static unsigned traits_of(const struct dtype *part, uint64_t bits) {
+    uint64_t size = bits & ~sign_bit(part);
+    if (!is_float(part))
+        return 0;
+    if (size >= infinity_bits(part))
+        return size == infinity_bits(part) ? HAS_INFINITY : HAS_NAN;
+    return size == 0 ? HAS_ZERO : size >> part->fraction_bits ? 0 : HAS_SUBNORMAL;
+}
+
+static void look_at_values(struct shrinker *shrinker) {
+    struct diagnosis *best = &shrinker->best;
+    const struct op *op = best->call.op;
+    bool has_element = is_about_values(&best->finding) && call_is_elementwise(&best->call);
+    struct layout layout;
+    call_layout(&best->call, &layout);
+    EACH_INPUT (operand, op) {
+        const struct extent *extent = &layout.extents[operand];
+        int64_t parts = MIN(extent->length * dtype_parts(extent->dtype), PATTERN_PERIOD);
+        bool counts = op->operands[operand].meaning != MEANS_FILL;
+        for (int64_t i = 0; i < parts; i++) {
+            uint64_t bits = input_value(shrinker, &best->call, operand, i);
+            if (i < SHOWN_VALUES)
+                best->values[operand][i] = bits;
+            if (counts)
+                best->traits |= traits_of(extent->dtype->part,
+                                          has_element ? best->finding.inputs[operand] : bits);
+        }
+    }
+    for (const struct plant *p = best->call.plants; p->count && !has_element; p++)
+        if (op->operands[p->operand].meaning != MEANS_FILL)
+            best->traits |= traits_of(op->operands[p->operand].dtype->part, (uint64_t)p->bits);
+    if (is_about_values(&best->finding) && !(best->traits & ~HAS_ZERO))
+        best->traits |=
+            traits_of(op->operands[best->finding.operand].dtype->part, best->finding.expected) &
+            ~HAS_ZERO;
+}
+
+/* The least alignment with which the call passes, on a length that reaches any vector loop. */
+static int alignment_needed(struct shrinker *shrinker) {
+    struct call call = shrinker->best.call;
+    call.n += 2 * BLOCK_BYTES;
+    int alignment = 16;
+    for (; alignment < BUFFER_ALIGNMENT; alignment *= 2) {
+        EACH_OPERAND (operand, call.op)
+            call.gaps[operand] = alignment;
+        if (passes(shrinker, call))
+            break;
+    }
+    return alignment;
+}
+
+/* Shrinking has left only what the failure needs, so a word that rules the call out is one that the
+ * kernel needs. An operand at the end of its memory is misaligned only by the way. */
+static struct contract layout_advice(struct shrinker *shrinker) {
+    struct call call = shrinker->best.call;
+    struct layout layout;
+    call_layout(&call, &layout);
+    struct contract all = {WORD_NOT_IN_PLACE | WORD_SCALAR_BOUNDS | WORD_CONTIGUOUS |
+                               (call.at_end ? 0 : WORD_ITEM_ALIGNED | WORD_ALIGNED),
+                           .alignment = BUFFER_ALIGNMENT};
+    unsigned words = call_folds(&call) ? 0 : contract_objections(&all, &call, &layout);
+    struct contract advice = {.words = words & -words};
+    if (advice.words == WORD_ALIGNED)
+        advice.alignment = alignment_needed(shrinker);
+    bool has_bounds = call.op->inputs > 1 && is_bound(&call.op->operands[1]);
+    if (!words && has_bounds && !shrinker->best.needs_values && make_second_form(&call))
+        advice.words = passes(shrinker, call) ? WORD_ARRAY_BOUNDS : 0;
+    return advice;
+}
+
+static bool passes_with(struct shrinker *shrinker, unsigned word) {
+    struct contract *contract = &shrinker->best.kernel.contract, before = *contract;
+    contract->words |= word;
+    bool passed = contract->words != before.words && passes(shrinker, shrinker->best.call);
+    *contract = before;
+    return passed;
+}
+
+/* The shrunk call is off by the fewest ulps that fail, so a wide sample finds the most. */
+static struct contract value_advice(struct shrinker *shrinker, double ulps) {
+    const struct diagnosis *best = &shrinker->best;
+    struct contract advice = {.words = best->finding.excuse};
+    if (is_about_values(&best->finding) && best->call.op->judge == JUDGE_COMPOSED &&
+        !best->finding.special && passes_with(shrinker, WORD_ORDER))
+        advice.words = WORD_ORDER;
+    const enum pattern patterns[] = {PATTERN_POSITIVE, PATTERN_BITS, PATTERN_HARD};
+    for (size_t i = 0; i < COUNT_OF(patterns) && advice.words == WORD_ULP; i++) {
+        struct call call = best->call;
+        struct finding found;
+        call.n = LONG_CALL;
+        call.pattern = patterns[i];
+        advice.ulps = fmax(advice.ulps, fmax(ulps, best->finding.ulps));
+        if (attempt(shrinker, &call, &found))
+            advice.ulps = fmax(advice.ulps, found.ulps);
+    }
+    return advice;
+}
+
+/* It ends with the shrunk call, so that the last words are that call's. */
+static void diagnose(struct shrinker *shrinker) {
+    struct diagnosis *best = &shrinker->best;
+    struct finding finding;
+    double ulps = best->finding.ulps;
+    best->reach = best->finding.distance;
+    best->repeats = best->finding.fault != FAULT_GAVE_UP &&
+                    attempt(shrinker, &best->call, &finding) && finding.fault;
+    if (!best->repeats)
+        return;
+    best->finding = finding;
+    shrink(shrinker);
+    look_at_values(shrinker);
+    best->body_passes = body_passes(shrinker);
+    best->reads_output = reads_output(shrinker);
+    if (best->finding.fault == FAULT_STRAY_READ || best->finding.fault == FAULT_STRAY_WRITE)
+        best->reach = find_reach(shrinker);
+    best->advice = value_advice(shrinker, ulps);
+    if (!best->advice.words)
+        best->advice = layout_advice(shrinker);
+    if (best->finding.ending.kind != ENDED_WELL)
+        attempt(shrinker, &best->call, &finding);
+}
+
+struct diagnosing {
+    struct diagnosis *diagnoses; /* in shared memory, as are the shrinkers */
+    size_t count;
+    struct shrinker *shrinkers; /* one for each worker */
+    size_t *tasks;              /* that each shrinker's log is of, plus one */
+};
+
+static void work(void *context, size_t task, int worker) {
+    struct diagnosing *all = context;
+    struct shrinker *shrinker = &all->shrinkers[worker];
+    if (all->tasks[worker] != task + 1)
+        shrinker->logged = 0;
+    all->tasks[worker] = task + 1;
+    shrinker->next = 0;
+    shrinker->spent = 0;
+    shrinker->best = all->diagnoses[task];
+    memset(&shrinker->stage, 0, sizeof shrinker->stage);
+    if (function_bind(&shrinker->best.kernel.function))
+        diagnose(shrinker);
+    shrinker->best.kernel = all->diagnoses[task].kernel;
+    all->diagnoses[task] = shrinker->best;
+}
+
+static bool log_death(void *context, const struct death *death) {
+    struct diagnosing *all = context;
+    struct shrinker *shrinker = &all->shrinkers[death->worker];
+    if (shrinker->next != shrinker->logged || shrinker->logged == MOST_ATTEMPTS ||
+        !shrinker->stage.call.op)
+        return false;
+    shrinker->log[shrinker->logged++] = explain_ending(&shrinker->stage, death->ending);
+    memcpy(all->diagnoses[death->task].words, death->words, sizeof death->words);
+    return true;
+}
+
+static const void *own_process(void *context, size_t task) {
+    return &((struct diagnosing *)context)->diagnoses[task];
+}
+
+static void show_progress(void *context, size_t task) {
+    progress_show((double)task / (double)((struct diagnosing *)context)->count,
+                  "shrinking the failures");
+}
+
+void diagnose_all(struct diagnosis *diagnoses, size_t count, int jobs) {
+    size_t workers = (size_t)pool_workers(jobs, count);
+    if (count == 0)
+        return;
+    struct diagnosing all = {shared_allocate(count, sizeof *diagnoses), count,
+                             shared_allocate(workers, sizeof *all.shrinkers),
+                             shared_allocate(workers, sizeof *all.tasks)};
+    memcpy(all.diagnoses, diagnoses, count * sizeof *diagnoses);
+    pool_run(&(struct pool){count, (int)workers, &all, work, log_death, show_progress, own_process,
+                            .silent = true});
+    memcpy(diagnoses, all.diagnoses, count * sizeof *diagnoses);
+    shared_free(all.diagnoses, count, sizeof *diagnoses);
+    shared_free(all.shrinkers, workers, sizeof *all.shrinkers);
+    shared_free(all.tasks, workers, sizeof *all.tasks);
+}
