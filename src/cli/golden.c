@@ -7,6 +7,7 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "engine/dump.h"
+#include "ops/golden_expressions.h"
 
 static const char **op_names;
 static const char *folder_option;
@@ -21,6 +22,7 @@ static struct golden_file compute_file(const struct family *op) {
         APPEND(file.lines, file.count,
                (struct golden_line){hash, case_name(&cases.items[i], NULL)});
     }
+    file.expression = cases.count ? cases.items->op->expression : NULL;
     free(cases.items);
     golden_sort(&file);
     return file;
@@ -112,6 +114,8 @@ static int dump(const struct selection *selection, const char *destination) {
 
 static int golden(const char *const *arguments) {
     static struct selection selection;
+    for (size_t i = 0; register_golden_expression(i); i++)
+        continue;
     require(selection_parse(&selection, &(struct selectors){.ops = op_names}));
     if (arguments[0] && strcasecmp(arguments[0], "update") == 0 && !arguments[1])
         return update(&selection);

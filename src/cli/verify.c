@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "report/verify_table.h"
 #include "verify/cases.h"
+#include "verify/expression_goldens.h"
 
 static int quick, exhaustive;
 
@@ -152,6 +153,11 @@ static void check_own_cases(struct session *session, const struct agenda *agenda
     for (size_t i = 0; i < selection->family_count && agenda->whole; i++)
         if (selection_has_turn(selection, i))
             golden_audit(&session->goldens, selection->families[i], &session->results);
+    bool all_of_kbench = agenda->whole && !selection->ops_named && !selection->expressions &&
+                         !selection->dtypes && !selection->plugins;
+    if (all_of_kbench && selection_has_turn(selection, 0))
+        require(
+            check_expression_goldens(session->goldens.folder, selection->jobs, &session->results));
 }
 
 /* Judged on the whole selection, so that every shard says the same. */

@@ -106,6 +106,8 @@ bool golden_parse(char *text, struct golden_file *file) {
 
 void golden_print(FILE *stream, const struct golden_file *file) {
     fprintf(stream, "kbench-golden format=%d revision=%d\n", GOLDEN_FORMAT, file->revision);
+    if (file->expression)
+        fprintf(stream, "# %s\n", file->expression);
     for (size_t i = 0; i < file->count; i++)
         fprintf(stream, "%s  %s\n", file->lines[i].hash.hex, file->lines[i].name);
 }
@@ -134,7 +136,8 @@ static bool load_file(struct golden_file *file, const char *folder, const struct
 }
 
 bool goldens_load(struct goldens *goldens, const char *folder) {
-    *goldens = (struct goldens){allocate(family_count(), sizeof *goldens->files), family_count()};
+    *goldens =
+        (struct goldens){allocate(family_count(), sizeof *goldens->files), family_count(), folder};
     AUTO_FREE char *inside = folder ? format_text("%s/.", folder) : NULL;
     if (inside && access(inside, R_OK) != 0)
         return FAIL("cannot read the golden folder %s: %s", folder, strerror(errno));
@@ -167,11 +170,10 @@ static void add_fault(struct results *results, const struct family *op, const ch
                            .detail = detail});
 }
 
-void golden_audit(const struct goldens *goldens, const struct family *op, struct results *results) {
+void golden_audit_required(const struct goldens *goldens, const struct family *op,
+                           struct results *results) {
     const struct golden_file *file = &goldens->files[op->index];
     AUTO_FREE char *label = format_text("%s.txt", op->name);
-    if (!file->exists && !op->built_in)
-        return;
     if (!file->exists) {
         add_fault(
             results, op, label,
@@ -199,4 +201,9 @@ void golden_audit(const struct goldens *goldens, const struct family *op, struct
                                   file->lines[i].name));
     golden_file_free(&expected);
     free(cases.items);
+}
+
+void golden_audit(const struct goldens *goldens, const struct family *op, struct results *results) {
+    if (op->built_in || goldens->files[op->index].exists)
+        golden_audit_required(goldens, op, results);
 }

@@ -16,6 +16,7 @@ struct golden_line {
 
 struct golden_file {
     bool exists;
+    const char *expression;    /* that the cases are of, to be printed as a comment; or NULL */
     int revision;              /* of the case list that it covers */
     struct golden_line *lines; /* sorted by name */
     size_t count;
@@ -26,6 +27,7 @@ struct golden_file {
 struct goldens {
     struct golden_file *files; /* for each family of ops, by its index */
     size_t count;
+    const char *folder; /* NULL for those in the binary */
 };
 
 /* The op's golden cases as of a revision of the list. They never depend on the machine. */
@@ -51,3 +53,7 @@ const struct hash *golden_of_case(const struct goldens *goldens, const struct te
 struct results;
 void golden_audit(const struct goldens *goldens, const struct family *family,
                   struct results *results);
+
+/* The same, for an op that must have a file although it is not kbench's own. */
+void golden_audit_required(const struct goldens *goldens, const struct family *family,
+                           struct results *results);

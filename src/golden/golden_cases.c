@@ -13,12 +13,17 @@ enum trait {
     REDUCES = 16,
     COUNTED = 32,
     OTHER_SHAPE = 64,
+    MAPPING_EXPRESSION = 128,
+    REDUCING_EXPRESSION = 256,
+    EXPRESSION = MAPPING_EXPRESSION | REDUCING_EXPRESSION,
     STRIDED = ELEMENTWISE | REDUCES
 };
 
 static unsigned traits_of(const struct op *op) {
     unsigned traits = ELEMENTWISE;
     int arrays = 0;
+    if (op->expression)
+        return op->elementwise ? MAPPING_EXPRESSION : REDUCING_EXPRESSION;
     if (!op->elementwise)
         return op_has_counts(op) ? COUNTED : op_reduces(op) ? REDUCES : OTHER_SHAPE;
     EACH_INPUT (i, op) {
@@ -79,6 +84,10 @@ static const struct row {
     {1, OTHER_SHAPE, ANY, "n:1000"},
     {1, OTHER_SHAPE, ANY, "n:1031/data:special"},
     {1, OTHER_SHAPE, ANY, "n:4099/data:zeros"},
+    {1, EXPRESSION, FLOATS | ON(i8) | ON(i32) | ON(u64), "n:1000"},
+    {1, EXPRESSION, ON(f32), "n:100000"},
+    {1, MAPPING_EXPRESSION, FLOATS, "n:1031/stride:-2/data:special"},
+    {1, REDUCING_EXPRESSION, FLOATS, "n:4099/stride:-2"},
 };
 
 /* A row that names a stride or an operand which the op lacks does not apply. */

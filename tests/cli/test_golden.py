@@ -112,3 +112,27 @@ def test_files_that_cannot_be_read(kbench, floor):
     assert "newer" in kbench.refuses(*VERIFY)
     floor.write_text(text, encoding="utf-16")
     assert "UTF-8" in kbench.refuses(*VERIFY)
+
+
+HYPOT = "expr_a74518e76a30"
+ALL_OPS = ("verify", "--quick", "--impl", "portable", "--shard", "1/50", "--golden", "golden")
+
+
+def test_verify_holds_expressions_to_their_hashes(kbench, root):
+    shutil.copytree(root / "golden", "golden")
+    path = Path(f"golden/{HYPOT}.txt")
+    header, comment, first, *rest = path.read_text().splitlines(keepends=True)
+    assert comment == "# sqrt(x*x + y*y)\n"
+    path.write_text("".join([header, flip_digit(first), *rest]))
+    results = kbench.report(*ALL_OPS, code=1)["results"]
+    assert [r["case"] for r in results if r["status"] == "failed"] == [first.split()[1]]
+
+
+def test_a_folder_from_before_expressions_had_hashes_still_passes(kbench, root):
+    shutil.copytree(root / "golden", "golden", ignore=shutil.ignore_patterns("expr_*"))
+    kbench(*ALL_OPS)
+
+
+def test_a_generated_kernel_meets_its_golden_hash(kbench):
+    report = kbench.report("run", "--expr", "np.sqrt(x * x + y * y)", "--size", "1k", "--no-time")
+    assert {(r["op"], r["golden"]) for r in report["results"]} == {(HYPOT, "match")}

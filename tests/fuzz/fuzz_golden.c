@@ -19,7 +19,8 @@ static void check_round_trip(const struct golden_file *file) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     AUTO_FREE char *text = input_text(data, size);
-    struct goldens goldens = {allocate(family_count(), sizeof *goldens.files), family_count()};
+    struct goldens goldens = {allocate(family_count(), sizeof *goldens.files), family_count(),
+                              NULL};
     const struct family *family = family_find("sqrt");
     struct golden_file *file = &goldens.files[family->index];
     if (golden_parse(text, file)) {

@@ -1,5 +1,6 @@
 """Runs random expressions through `kbench run --expr`, and through eval on NumPy arrays."""
 
+import ast
 import subprocess
 import tempfile
 from pathlib import Path
@@ -57,18 +58,46 @@ def _values(dtype: str, with_specials: bool, rng: np.random.Generator) -> Array:
 
 
 def _evaluate(text: str, inputs: dict[str, Array]) -> Array:
-    return np.asarray(eval(text, vars(np) | inputs))
+    return np.asarray(eval(text, vars(np) | {"np": np} | inputs))
 
 
 def _settled(steps: list[tuple[str, str, str]], inputs: dict[str, Array], tally: Tally) -> Array:
     """Where a step is in one of the six classes, nothing can be asked of the steps after it."""
-    keep = np.ones(LENGTH, bool)
+    keep = np.ones(inputs["x"].shape, bool)
     for op, *texts in steps:
         operands = [_evaluate(text, inputs).astype(inputs["x"].dtype) for text in texts]
         for number, where, _ in unsettled(op, operands):
             tally.lenient[number] += int((keep & where).sum())
             keep &= ~where
     return keep
+
+
+def _steps_of(text: str) -> list[tuple[str, str, str]]:
+    """The binary ops in an expression, as Python's own parser finds them."""
+    operators = {ast.Add: "add", ast.Mult: "multiply"}
+    steps = []
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.BinOp) and type(node.op) in operators:
+            steps.append(
+                (operators[type(node.op)], ast.unparse(node.left), ast.unparse(node.right))
+            )
+        elif isinstance(node, ast.Call) and ast.unparse(node.func) in BINARY:
+            steps.append(
+                (ast.unparse(node.func), ast.unparse(node.args[0]), ast.unparse(node.args[1]))
+            )
+    return steps
+
+
+def compare_expression(
+    name: str, text: str, inputs: dict[str, Array], ours: Array, tally: Tally
+) -> None:
+    """Compares a golden case. A reduction's cases have no NaN, so no step of one is left open."""
+    expected = _evaluate(text, inputs)
+    if ours.ndim == 0 or ours.shape != expected.shape:
+        compare(name, "", [expected], ours, expected, tally)
+        return
+    keep = _settled(_steps_of(text), inputs, tally)
+    compare(name, "", [expected], ours[keep], expected[keep], tally)
 
 
 def _run(kbench: Path, text: str, inputs: dict[str, Array]) -> Array:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tests.oracle.expressions import compare_expression
 from tests.oracle.leniency import Array, Tally, compare
 
 
@@ -42,14 +43,17 @@ def _recompute(op: str, operands: dict[str, Array]) -> Array:
     return np.asarray(getattr(np, op)(*operands.values()))
 
 
-def _check_case(name: str, folder: Path, golden_hash: str, tally: Tally) -> None:
+def _check_case(name: str, folder: Path, golden_hash: str, expression: str, tally: Tally) -> None:
     op = name.partition("/")[0]
     files = {path.stem: _arrays(path) for path in sorted(folder.glob("*.npy"))}
     checked = []
     for arrays in zip(*files.values(), strict=True):
         operands = dict(zip(files, arrays, strict=True))
         ours = operands.pop("out")
-        compare(name, op, list(operands.values()), ours, _recompute(op, operands), tally)
+        if expression:
+            compare_expression(name, expression, operands, ours, tally)
+        else:
+            compare(name, op, list(operands.values()), ours, _recompute(op, operands), tally)
         checked.append(ours.tobytes())
     if _xxh128(b"".join(checked)) != golden_hash:
         tally.disagreements.append(f"{name}: the golden hash is not that of the checked output")
@@ -57,8 +61,9 @@ def _check_case(name: str, folder: Path, golden_hash: str, tally: Tally) -> None
 
 
 def check_golden_file(kbench: Path, path: Path, tally: Tally) -> None:
-    lines = [line.split() for line in path.read_text().splitlines()[1:]]
-    hashes = {name: golden_hash for golden_hash, name in lines}
+    lines = path.read_text().splitlines()[1:]
+    expression = lines.pop(0).removeprefix("# ") if lines[0].startswith("#") else ""
+    hashes = {name: golden_hash for golden_hash, name in map(str.split, lines)}
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(
             [kbench, "golden", "dump", folder, "--op", path.stem],
@@ -69,4 +74,4 @@ def check_golden_file(kbench: Path, path: Path, tally: Tally) -> None:
         for name in sorted(dumped ^ hashes.keys()):
             tally.disagreements.append(f"{name}: in only one of {path.name} and kbench's own list")
         for name in sorted(dumped & hashes.keys()):
-            _check_case(name, Path(folder, name), hashes[name], tally)
+            _check_case(name, Path(folder, name), hashes[name], expression, tally)
