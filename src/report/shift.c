@@ -11,6 +11,9 @@ enum { UNUSUAL_MOVES = 3 };
 
 static const double least_over_noise = 2.5; /* four standard deviations, were the noise normal */
 
+/* No ratio repeats more closely than this, whatever a few runs suggest. */
+static const double least_noise = 0.002;
+
 static int by_value(const void *left, const void *right) {
     double a = *(const double *)left, b = *(const double *)right;
     return (a > b) - (a < b);
@@ -91,7 +94,18 @@ static bool is_kept_up(const struct levels *levels, struct window window, double
            strays_in(levels, after, middle, shift) <= 1;
 }
 
-double clear_shift_in(const struct levels *levels, struct window window, double least) {
+static struct shift describe_shift(const struct levels *levels, struct window window, double size) {
+    const double *at = &levels->items[window.at];
+    double after = median_of(at, window.after), before = after - size, squares = 0;
+    for (const double *level = at - window.before; level < at + window.after; level++)
+        squares += pow(*level - (level < at ? before : after), 2);
+    double spread = sqrt(squares / (double)(window.before + window.after));
+    return (struct shift){size, fabs(size) / (spread + least_noise),
+                          .sharp =
+                              fmax(fabs(at[-1] - before), fabs(at[0] - after)) < fabs(size) / 4};
+}
+
+struct shift clear_shift_in(const struct levels *levels, struct window window, double least) {
     /* Fewer levels need a larger shift. */
     double doubt = sqrt(MOST_AFTER / 2.0 / (double)MIN(window.before, MOST_AFTER) +
                         MOST_AFTER / 2.0 / (double)window.after);
@@ -99,11 +113,13 @@ double clear_shift_in(const struct levels *levels, struct window window, double 
     const double *at = &levels->items[window.at];
     double jump = fabs(at[0] - at[-1]);
     if (!(jump >= least / 3) || !levels_fill_window(levels, window))
-        return 0;
+        return (struct shift){0};
     double shift = shift_in(levels, window);
     double middle = median_of(at, window.after) - shift / 2;
     bool crosses_here = strays_in(levels, (struct window){window.at, 1, 1}, middle, shift) == 0;
     bool lasts = is_kept_up(levels, window, middle, shift);
     bool sudden = jump >= fabs(shift) / 3;
-    return fabs(shift) >= least && sudden && crosses_here && lasts ? shift : 0;
+    return fabs(shift) >= least && sudden && crosses_here && lasts
+               ? describe_shift(levels, window, shift)
+               : (struct shift){0};
 }

@@ -30,5 +30,12 @@ double shift_in(const struct levels *levels, struct window window);
 /* Whether all the levels but one stay within `reach` of the median before. */
 bool is_flat_in(const struct levels *levels, struct window window, double reach);
 
-/* The shift, if it is at least `least`, well clear of the noise, sudden and kept up; or else 0. */
-double clear_shift_in(const struct levels *levels, struct window window, double least);
+/* All zero where there is none. */
+struct shift {
+    double size;
+    double strength; /* the size over how far the levels lie from their own side's median */
+    bool sharp;      /* the two levels beside it leave no doubt of its place */
+};
+
+/* The shift, if it is at least `least`, well clear of the noise, sudden and kept up. */
+struct shift clear_shift_in(const struct levels *levels, struct window window, double least);

@@ -15,13 +15,22 @@
 enum { LASTING = 3 };
 static const double least_lasting_ratio = 1.05, least_recent_ratio = 1.5;
 
-/* No ratio repeats more closely than this, whatever a few runs suggest. */
-static const double least_noise = 0.002;
-
 struct timed_run {
     const struct result *result;
-    size_t revision;
+    size_t revision, track;
     const struct report *report;
+};
+
+struct found_step {
+    struct step step;
+    struct shift shift;
+    size_t track;
+    size_t earliest, latest; /* the revisions too near it for another step to be told apart */
+};
+
+struct found_steps {
+    struct found_step *items;
+    size_t count;
 };
 
 /* One implementation's times on one case and one track. */
@@ -46,12 +55,6 @@ struct yardsticks {
     const struct case_timelines *all;
     struct levels *items;
     size_t count;
-};
-
-/* All zero where there is no step. */
-struct evidence_of_step {
-    double shift;
-    double strength; /* the shift over the noise */
 };
 
 static double own_level(const struct result *result, size_t yardstick) {
@@ -84,7 +87,7 @@ static struct yardsticks yardsticks_of(const struct timeline *timeline,
             fill_levels_over(timeline, &all->items[k - OWN_YARDSTICKS], levels->items);
         for (size_t i = 0; k < OWN_YARDSTICKS && i < timeline->count; i++)
             levels->items[i] = own_level(timeline->runs[i].result, k);
-        levels->noise = fmax(noise_of_levels(levels), least_noise);
+        levels->noise = noise_of_levels(levels);
     }
     return yardsticks;
 }
@@ -127,17 +130,16 @@ static bool is_to_blame(const struct yardsticks *yardsticks, struct window windo
 }
 
 /* The plain time can show a step only where nothing was timed beside the result. */
-static struct evidence_of_step step_in(const struct yardsticks *yardsticks, struct window window,
-                                       double least_ratio) {
-    struct evidence_of_step best = {0};
+static struct shift step_in(const struct yardsticks *yardsticks, struct window window,
+                            double least_ratio) {
+    struct shift best = {0};
     bool paired = false;
     for (size_t k = yardsticks->count; k-- > 0 && !(k == PLAIN_TIME && paired);) {
         const struct levels *levels = &yardsticks->items[k];
         paired = paired || levels_fill_window(levels, window);
-        double shift = clear_shift_in(levels, window, log(least_ratio));
-        double strength = fabs(shift) / levels->noise;
-        if (strength > best.strength && is_to_blame(yardsticks, window, shift))
-            best = (struct evidence_of_step){shift, strength};
+        struct shift shift = clear_shift_in(levels, window, log(least_ratio));
+        if (shift.strength > best.strength && is_to_blame(yardsticks, window, shift.size))
+            best = shift;
     }
     return best;
 }
@@ -147,37 +149,40 @@ static struct window window_at(const struct timeline *timeline, size_t start, si
     return (struct window){at, MIN(at - start, MOST_BEFORE), MIN(timeline->count - at, MOST_AFTER)};
 }
 
-static void add_step(struct steps *steps, const struct timeline *timeline, size_t at,
-                     double shift) {
-    const struct timed_run *run = &timeline->runs[at];
+static void add_step(struct found_steps *steps, const struct timeline *timeline, size_t at,
+                     struct shift shift) {
+    const struct timed_run *runs = timeline->runs;
+    struct step step = {runs[at].result, runs[at].revision, runs[at - 1].revision, exp(shift.size),
+                        .recent = at + LASTING > timeline->count};
     APPEND(steps->items, steps->count,
-           (struct step){run->result, run->revision, run[-1].revision, exp(shift),
-                         .recent = at + LASTING > timeline->count});
+           (struct found_step){step, shift, runs[at].track,
+                               runs[at - MIN(at, LASTING - 1)].revision,
+                               runs[MIN(at + LASTING, timeline->count) - 1].revision});
 }
 
 /* A noisy yardstick may put a step a run or two early, so the strongest evidence nearby places it.
  * Gives the run at which the last level began. */
-static size_t add_lasting_steps(struct steps *steps, const struct timeline *timeline,
+static size_t add_lasting_steps(struct found_steps *steps, const struct timeline *timeline,
                                 const struct yardsticks *yardsticks) {
     size_t start = 0, best_at = 0;
-    struct evidence_of_step best = {0};
+    struct shift best = {0};
     for (size_t at = LASTING; at + LASTING <= timeline->count; at++) {
-        struct evidence_of_step here =
+        struct shift here =
             step_in(yardsticks, window_at(timeline, start, at), least_lasting_ratio);
         if (here.strength > best.strength) {
             best = here;
             best_at = at;
         }
         if (best.strength > 0 && (at + 1 == best_at + LASTING || at + LASTING == timeline->count)) {
-            add_step(steps, timeline, best_at, best.shift);
+            add_step(steps, timeline, best_at, best);
             start = best_at;
-            best = (struct evidence_of_step){0};
+            best = (struct shift){0};
         }
     }
     return start;
 }
 
-static void add_steps(struct steps *steps, const struct timeline *timeline,
+static void add_steps(struct found_steps *steps, const struct timeline *timeline,
                       const struct case_timelines *all) {
     struct yardsticks yardsticks = yardsticks_of(timeline, all);
     size_t start = add_lasting_steps(steps, timeline, &yardsticks);
@@ -185,8 +190,8 @@ static void add_steps(struct steps *steps, const struct timeline *timeline,
     for (size_t at = first_recent; at < timeline->count; at++) {
         struct window window = window_at(timeline, start, at);
         window.before = MIN(window.before, LASTING);
-        double shift = step_in(&yardsticks, window, least_recent_ratio).shift;
-        if (shift > 0) {
+        struct shift shift = step_in(&yardsticks, window, least_recent_ratio);
+        if (shift.size > 0) {
             add_step(steps, timeline, at, shift);
             break;
         }
@@ -222,8 +227,28 @@ static void add_report(struct all_timelines *all, const struct report *report, s
         size_t number = name_number(&all->keys, key);
         if (number >= all->count)
             APPEND(all->cases, all->count, (struct case_timelines){0});
-        add_run(&all->cases[number], (struct timed_run){result, revision, report});
+        add_run(&all->cases[number], (struct timed_run){result, revision, track, report});
     }
+}
+
+static bool is_same_change(const struct found_step *a, const struct found_step *b) {
+    return a->track == b->track && b->step.revision >= a->earliest &&
+           b->step.revision <= a->latest && a->step.recent == b->step.recent &&
+           strcmp(a->step.result->impl, b->step.result->impl) == 0 &&
+           strcmp(kernel_or_op(a->step.result), kernel_or_op(b->step.result)) == 0;
+}
+
+/* Where one case leaves a step's place in doubt, a clearer case of the same kernel settles it. */
+static struct step placed_step(const struct found_steps *all, const struct found_step *own) {
+    const struct found_step *best = own;
+    for (size_t i = 0; i < all->count && !own->shift.sharp; i++)
+        if (all->items[i].shift.strength > best->shift.strength &&
+            is_same_change(own, &all->items[i]))
+            best = &all->items[i];
+    struct step step = own->step;
+    step.revision = best->step.revision;
+    step.last_before = best->step.last_before;
+    return step;
 }
 
 struct steps find_steps(const struct history *history) {
@@ -231,11 +256,11 @@ struct steps find_steps(const struct history *history) {
     for (size_t r = 0; r < history->count; r++)
         for (size_t i = 0; i < history->revisions[r].report_count; i++)
             add_report(&all, history->revisions[r].reports[i], r, history->revisions[r].track);
-    struct steps steps = {0};
+    struct found_steps found = {0};
     for (size_t c = 0; c < all.count; c++) {
         struct case_timelines *of_case = &all.cases[c];
         for (size_t i = 0; i < of_case->count; i++)
-            add_steps(&steps, &of_case->items[i], of_case);
+            add_steps(&found, &of_case->items[i], of_case);
         for (size_t i = 0; i < of_case->count; i++)
             free(of_case->items[i].runs);
         free(of_case->items);
@@ -243,5 +268,9 @@ struct steps find_steps(const struct history *history) {
     }
     free(all.cases);
     names_free(&all.keys);
+    struct steps steps = {0};
+    for (size_t i = 0; i < found.count; i++)
+        APPEND(steps.items, steps.count, placed_step(&found, &found.items[i]));
+    free(found.items);
     return steps;
 }

@@ -5,11 +5,11 @@
 #include "report/history.h"
 
 struct step {
-    const struct result *result; /* the first at the new level */
-    size_t revision;
-    size_t last_before; /* the previous revision that timed it */
-    double ratio;       /* the new level over the old */
-    bool recent;        /* a large slowdown in the last run or two, too new to have lasted */
+    const struct result *result; /* that names the series */
+    size_t revision;             /* the first at the new level */
+    size_t last_before;          /* the previous revision that timed it */
+    double ratio;                /* the new level over the old */
+    bool recent; /* a large slowdown in the last run or two, too new to have lasted */
 };
 
 struct steps {

@@ -45,6 +45,14 @@ def test_a_large_slowdown_in_the_last_two_commits_is_mentioned(show):
     assert "since c8" in page.text("#changes li")
 
 
+@pytest.mark.parametrize(("sixth", "blamed"), [(140, {"c6"}), (120, {"c5", "c6"})])
+def test_a_clear_case_settles_where_a_doubtful_one_stepped(show, sixth, blamed):
+    runs = commits([100] * 6 + [120] * 6)
+    for run, ns in zip(runs, [100] * 5 + [sixth] + [120] * 6, strict=True):
+        run["results"].append(result("sqrt/f32/n:2000", ns=ns))
+    assert {step[3] for step in steps(show(*runs))} == blamed
+
+
 def test_a_slower_machine_is_no_step(show):
     runs = commits([100] * 6 + [130] * 6)
     for run in runs:

@@ -13,6 +13,7 @@ struct run_times {
 static struct result timed(char *impl, double ns, struct run_times times) {
     return (struct result){.name = impl,
                            .case_name = "a",
+                           .op = "a",
                            .impl = impl,
                            .ns.median = ns,
                            .speedup = ns ? times.reference / ns : 0,
