@@ -12,8 +12,7 @@ const char about_kbench[] = "kbench proves SIMD array kernels right, bit for bit
 const char about_exit_codes[] = "0 all is well; 1 a wrong result or a regression; 2 bad usage or "
                                 "input; 3 could not tell.";
 
-/* The cursor is at `indent` already. */
-static void print_wrapped(FILE *out, int indent, const char *text) {
+void print_wrapped(FILE *out, int indent, const char *text) {
     for (int column = indent; *text;) {
         int length = (int)strcspn(text, " \n");
         if (column > indent && column + 1 + length > LINE_WIDTH)

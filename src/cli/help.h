@@ -11,3 +11,6 @@ void print_man_page(void);
 void print_bash_completion(void);
 
 extern const char about_kbench[], about_exit_codes[];
+
+/* Breaks the text between words, to fit a terminal. The cursor is at `indent` already. */
+void print_wrapped(FILE *out, int indent, const char *text);

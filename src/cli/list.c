@@ -1,40 +1,51 @@
 #include "arch/machine.h"
 #include "call/case_name.h"
+#include "cli/help.h"
 #include "cli/session.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "report/names.h"
 
 static int lists_cases;
 
-/* A row for each selected op for which the implementations have a kernel. */
+/* The ops that have one set of dtypes share a paragraph, under that set. */
 static void print_kernels(const struct selection *selection, struct impl_list impls) {
+    struct names sets = {0};
+    AUTO_FREE char **ops = allocate(selection->family_count, sizeof *ops);
     for (size_t i = 0; i < selection->family_count; i++) {
-        AUTO_FREE char *names = NULL;
+        AUTO_FREE char *set = NULL;
         EACH_OP (op, selection->families[i])
             if (selection_has_dtype(selection, op) && impls_have_kernel(impls, op))
-                append_text(&names, " %s", op->dtype->name);
-        if (names)
-            printf("  %-11s%s\n", selection->families[i]->name, names);
+                append_text(&set, "%s%s", set ? " " : "", op->dtype->name);
+        char **line = set ? &ops[name_number(&sets, set)] : NULL;
+        if (line)
+            append_text(line, "%s%s", *line ? " " : "", selection->families[i]->name);
     }
+    for (size_t i = 0; i < sets.count; i++) {
+        printf("  %s:\n", sets.items[i]);
+        print_wrapped(stdout, printf("    "), ops[i]);
+        free(ops[i]);
+    }
+    names_free(&sets);
 }
 
 static void print_machine(void) {
     const struct machine *machine = this_machine();
-    printf("CPU: %s%s\n  %s\n  %d core%s", machine->cpu, machine->emulated ? ", emulated" : "",
-           machine->features, machine->cores, plural(machine->cores));
+    printf("\nCPU: %s%s, %d core%s", machine->cpu, machine->emulated ? ", emulated" : "",
+           machine->cores, plural(machine->cores));
     for (int level = 0; level < CACHE_LEVELS; level++)
         if (machine->caches[level])
-            printf(", L%d %d KiB", level + 1, (int)(machine->caches[level] >> 10));
-    printf("\n\nImplementations:\n  %-11s the reference\n", reference_impl()->name);
+            printf("%sL%d %d KiB", level ? ", " : "\n  ", level + 1,
+                   (int)(machine->caches[level] >> 10));
+    putchar('\n');
+    print_wrapped(stdout, printf("  "), machine->features);
+    printf("Implementations:\n  %-11s the reference\n", reference_impl()->name);
     for (int i = 0; i < variant_count(); i++) {
-        const struct variant *variant = variant_at(i);
-        const char *missing = variant_missing_feature(variant);
-        if (missing)
-            printf("  %-11s cannot run here: the CPU lacks %s\n", variant->name, missing);
-        else
-            printf("  %-11s runs here%s\n", variant->name,
-                   variant == variant_dispatched() ? "; libkbench dispatches to it" : "");
+        const char *missing = variant_missing_feature(variant_at(i));
+        printf("  %-11s %s%s\n", variant_at(i)->name,
+               missing ? "cannot run here: the CPU lacks " : "runs here", missing ?: "");
     }
+    printf("On this CPU, libkbench uses %s.\n", variant_dispatched()->name);
 }
 
 static void print_golden_cases(const struct session *session) {
@@ -65,8 +76,7 @@ static int list(const char *const *arguments) {
         print_golden_cases(session);
         return EXIT_WELL;
     }
-    print_machine();
-    puts("\nOps and their dtypes:");
+    puts("Ops, by the dtypes that they take:");
     print_kernels(&session->selection, (struct impl_list){(struct impl *[]){reference_impl()}, 1});
     for (size_t i = 0; i < session->impls.count; i++) {
         struct impl *impl = session->impls.items[i];
@@ -75,6 +85,7 @@ static int list(const char *const *arguments) {
         printf("\nPlug-in %s (%s):\n", impl->name, impl->origin);
         print_kernels(&session->selection, (struct impl_list){&impl, 1});
     }
+    print_machine();
     return EXIT_WELL;
 }
 

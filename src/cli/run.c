@@ -1,18 +1,23 @@
 #include <errno.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "arch/machine.h"
 #include "call/case_name.h"
 #include "cli/session.h"
 #include "core/file.h"
 #include "core/memory.h"
 #include "core/progress.h"
 #include "engine/dump.h"
-#include "report/table.h"
+#include "report/findings.h"
+#include "report/run_details.h"
+#include "report/run_summary.h"
+#include "report/run_table.h"
 #include "timing/measure.h"
 #include "verify/cases.h"
 
 static const char *output_path, *dump_folder, *time_text;
-static int no_time;
+static int no_time, details;
 
 /* A named op gets a closer look than a run over them all. */
 static struct spread spread_for(const struct selection *selection) {
@@ -39,7 +44,8 @@ static void check_and_save(struct session *session, struct case_checking checkin
     require(output_commit(&file));
 }
 
-static void run_case(struct session *session, struct test_case *c, double seconds) {
+static void run_case(struct session *session, const struct run_table *table, struct test_case *c,
+                     double seconds) {
     size_t first = session->results.count;
     require(!dump_folder || dump_case(c, dump_folder, session->cases.count > 1));
     if (output_path)
@@ -51,8 +57,37 @@ static void run_case(struct session *session, struct test_case *c, double second
     double ceiling_ns =
         no_time || c->every_length ? 0 : measure_case(c, session->impls, own, seconds);
     progress_clear();
-    print_table_case(session->out, own, ceiling_ns);
+    if (details)
+        print_case_details(session->out, own, ceiling_ns);
+    else
+        run_table_add(table, &own);
     fflush(session->out);
+}
+
+static struct run_table start_table(const struct session *session) {
+    struct run_table table = {.out = session->out, .timed = !no_time};
+    for (size_t i = 0; i < session->impls.count; i++)
+        name_number(&table.impls, session->impls.items[i]->name);
+    for (size_t i = 0; i < session->cases.count; i++) {
+        AUTO_FREE char *name = case_name(&session->cases.items[i], NULL);
+        table.name_width = MAX(table.name_width, (int)strlen(name));
+    }
+    if (details)
+        print_details_head(table.out, table.timed);
+    else
+        run_table_start(&table);
+    return table;
+}
+
+static void print_conclusions(const struct session *session) {
+    fputc('\n', session->out);
+    if (!details) {
+        print_failures(session->out, &session->results);
+        print_leniency(session->out, &session->results);
+    }
+    if (!this_machine()->emulated)
+        print_speed_summary(session->out, &session->results);
+    print_run_outcome(session->out, &session->results, session->cases.count);
 }
 
 static int run(const char *const *arguments) {
@@ -69,13 +104,14 @@ static int run(const char *const *arguments) {
             cases.items->op->name);
     require(!dump_folder || make_directories(dump_folder, 0777));
 
-    print_table_head(session->out, !no_time);
+    struct run_table table = start_table(session);
     for (size_t i = 0; i < cases.count; i++) {
         AUTO_FREE char *name = case_name(&cases.items[i], NULL);
         progress_show((double)i / (double)cases.count, name);
-        run_case(session, &cases.items[i], seconds);
+        run_case(session, &table, &cases.items[i], seconds);
     }
-    print_table_foot(session->out, &session->results, cases.count);
+    names_free(&table.impls);
+    print_conclusions(session);
     return session_finish(session);
 }
 
@@ -102,6 +138,7 @@ const struct command run_command = {
                               "save each case's inputs and output as .npy"),
             TEXT_OPTION("time", &time_text, "SECONDS", "to spend timing each case (default 0.03)"),
             FLAG_OPTION("no-time", &no_time, "check only"),
+            FLAG_OPTION("details", &details, "a row for each implementation, with all its figures"),
             OPTION_GROUP(selector_options, "Selectors"),
             OPTION_GROUP(input_options, "Your own data"), OPTION_GROUP(report_options, "Reports"),
             END_OF_OPTIONS},

@@ -4,13 +4,16 @@
 #include "codegen/standalone.h"
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/number.h"
 #include "core/progress.h"
 #include "core/text.h"
 #include "load/tuned.h"
 #include "report/findings.h"
+#include "report/report.h"
 #include "report/tune_table.h"
 
 static const char *emit_path;
+static int details;
 
 /* No other command knows the candidates, so this one is its own replay. */
 static void tell_failures(struct session *session, size_t first) {
@@ -35,11 +38,31 @@ static bool emit(struct session *session, const struct test_case *c,
     bool passed = verify_pick(c, request, name, kernel_of_recipe(&choice->recipe, compiled.call),
                               &session->results);
     progress_clear();
-    if (passed) {
-        require(write_text_file(emit_path, source));
-        fprintf(session->out, "Wrote %s to %s.\n", choice_label(choice).text, emit_path);
-    }
+    require(!passed || write_text_file(emit_path, source));
     return passed;
+}
+
+/* Its newest timed result is the one for this case. */
+static void mark_winner(struct results *results, const char *impl) {
+    struct result *result = &results->items[results->count - 1];
+    while (!is_timed(result) || strcmp(result->impl, impl) != 0)
+        result--;
+    result->winner = true;
+}
+
+/* The command that repeats this tuning and writes the file. */
+static void print_how_to_emit(const struct session *session, const struct test_case *c) {
+    AUTO_FREE char *name = case_name(c, NULL);
+    AUTO_FREE char *word = shell_quote(name);
+    bool several = session->cases.count > 1;
+    AUTO_FREE char *expression = shell_quote(c->op->expression ?: "");
+    fputs("To write the fastest generated kernel as C:\n", session->out);
+    if (several)
+        fprintf(session->out, "  kbench tune%s%s --case %s", c->op->expression ? " --expr " : "",
+                c->op->expression ? expression : "", word);
+    else
+        fprintf(session->out, "  kbench %s", command_job);
+    fputs(" --emit kernel.c\n", session->out);
 }
 
 static void confirm_winner(struct session *session, const struct test_case *c,
@@ -56,12 +79,18 @@ static void confirm_winner(struct session *session, const struct test_case *c,
     progress_clear();
     if (!passed)
         return;
-    session->results.items[session->results.count - 1].detail = copy_text(winner->impl->name);
-    fprintf(session->out, "%s passed every check", winner->impl->name);
+    mark_winner(&session->results, winner->impl->name);
+    fprintf(session->out, "The winner is %s, at %s a call. It passed every check.\n",
+            winner->impl->name, duration_label(winner->ns.median).text);
     if (tuned_remember(c, &winner->choice))
-        fputs("; 'kbench run --impl tuned' now uses it.\n", session->out);
+        fputs("'kbench run --impl tuned' now uses it.\n", session->out);
     else
-        fprintf(session->out, ", but is not remembered: %s.\n", last_failure());
+        fprintf(session->out, "It is not remembered: %s.\n", last_failure());
+    if (emit_path)
+        fprintf(session->out, "Wrote %s to %s.\n", choice_label(&generated->choice).text,
+                emit_path);
+    else
+        print_how_to_emit(session, c);
 }
 
 /* The portable variant is no wider than the next one, so it runs only if alone or named. */
@@ -109,7 +138,7 @@ static int tune(const char *const *arguments) {
         require(tune_case(c, &request, &tuning, &session->results));
         progress_clear();
         fputs(c > cases.items ? "\n" : "", session->out);
-        print_tuning(session->out, c, &tuning);
+        print_tuning(session->out, c, &tuning, details);
         fputc('\n', session->out);
         fflush(session->out);
         confirm_winner(session, c, &request, &tuning);
@@ -137,6 +166,7 @@ const struct command tune_command = {
         (const struct command_option[]){
             INCIDENTAL_OPTION("emit", &emit_path, "FILE",
                               "write the fastest generated kernel as C that needs only SIMDe"),
+            FLAG_OPTION("details", &details, "list every kernel that was tried"),
             OPTION_GROUP(selector_options, "Selectors"),
             OPTION_GROUP(input_options, "Your own data"), OPTION_GROUP(report_options, "Reports"),
             END_OF_OPTIONS},

@@ -13,15 +13,22 @@ char *report_machine(const struct report *report) {
                        report->machine.emulated ? ", emulated" : "");
 }
 
-bool needs_cpu_features(const struct result *result) {
+static bool is_simd_variant(const char *impl) {
     static const char *const variants[] = {"sse4", "avx2", "avx512", "neon"};
     for (size_t i = 0; i < COUNT_OF(variants); i++)
-        if (strcmp(result->impl, variants[i]) == 0)
+        if (strcmp(impl, variants[i]) == 0)
             return true;
     return false;
 }
 
+bool is_variant(const char *impl) {
+    return is_simd_variant(impl) || strcmp(impl, "portable") == 0;
+}
+
 bool is_built_in(const struct result *result) {
-    return needs_cpu_features(result) || strcmp(result->impl, "portable") == 0 ||
-           strcmp(result->impl, "scalar") == 0;
+    return is_variant(result->impl) || strcmp(result->impl, "scalar") == 0;
+}
+
+bool needs_cpu_features(const struct result *result) {
+    return is_simd_variant(result->impl);
 }

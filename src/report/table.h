@@ -1,9 +1,11 @@
-/* Results as a table for people, within 80 columns. */
+/* What the tables for people share. */
 #pragma once
 
 #include <stdio.h>
 
 #include "report/outcome.h"
+
+enum { TERMINAL_WIDTH = 80 };
 
 enum color { COLOR_BOLD = 1, COLOR_DIM = 2, COLOR_RED = 31, COLOR_GREEN = 32, COLOR_YELLOW = 33 };
 
@@ -16,9 +18,5 @@ void print_outcome(FILE *out, enum outcome outcome);
 /* Each line of `text`, indented. Nothing for NULL. */
 void print_indented(FILE *out, int indent, const char *text);
 
-void print_table_head(FILE *out, bool timed);
-
-/* One case's results. `ceiling_ns` is 0 where nothing was timed. */
-void print_table_case(FILE *out, struct results results, double ceiling_ns);
-
-void print_table_foot(FILE *out, const struct results *results, size_t cases);
+/* The CPU, and a warning if times were taken under emulation. */
+void print_machine_line(FILE *out, bool timed);

@@ -5,4 +5,5 @@
 
 #include "timing/tuner.h"
 
-void print_tuning(FILE *out, const struct test_case *c, const struct tuning *tuning);
+/* Unless `all` is set, only the fastest few, the built-in kernel and any that failed. */
+void print_tuning(FILE *out, const struct test_case *c, const struct tuning *tuning, bool all);

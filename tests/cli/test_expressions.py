@@ -89,7 +89,7 @@ def test_only_a_relaxed_float_sum_is_unrolled(kbench):
     assert "declined to unroll" in exact
     assert "at a time" not in exact
     assert "4 at a time" in relaxed
-    assert "relaxed: order" in relaxed
+    assert "Relaxed " in relaxed and ": order\n" in relaxed
 
 
 def test_a_bad_expression_gets_a_caret(kbench):

@@ -81,7 +81,7 @@ def test_a_report_sent_to_a_log_is_appended(kbench, name):
         kbench("run", "--no-time", *SMALL, "--json", name, **streams)
     text = Path("log").read_text()
     assert text.startswith("old\n")
-    assert "results ok" in text
+    assert "PASSED on 1 case" in text
     assert "kbench-report" in text
 
 

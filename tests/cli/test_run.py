@@ -1,13 +1,17 @@
 """kbench run and list on generated cases, and the selectors."""
 
+import json
 import os
 import pty
 import re
+import statistics
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import plugins
 import pytest
+from plugins import build_text
 
 
 def cases_of(kbench, *selectors):
@@ -30,12 +34,53 @@ def test_every_variant_is_checked_and_timed(kbench):
         assert result["of_ceiling"] > 0
 
 
-def test_the_table_fits_a_terminal_and_owns_up_to_missing_goldens(kbench):
-    table = kbench("run", "--op", "sqrt", "--dtype", "f16", "--size", "77", "--time", 0.001).stdout
-    assert max(map(len, table.splitlines())) <= 80
-    assert "no golden" in table
-    assert "(ceiling)" in table
-    assert "\x1b" not in table
+def lines_of(kbench, *command, code=0):
+    """What the command prints, which must be plain and fit a terminal."""
+    text = kbench(*command, code=code).stdout
+    assert "\x1b" not in text
+    assert max(len(line) for line in text.splitlines() if "replay:" not in line) <= 80
+    return text.splitlines()
+
+
+def test_the_table_has_a_row_for_each_case_and_ends_with_conclusions(kbench):
+    lines = lines_of(kbench, "run", "--op", "repeat", "--time", 1e-4, "--json", "r.json")
+    results = json.loads(Path("r.json").read_text())["results"]
+    assert len(lines) <= 50
+    rows = [line.split()[0] for line in lines if line.startswith("repeat/")]
+    assert rows == list(dict.fromkeys(result["case"] for result in results))
+    assert lines[2].split()[1:-1] == list(dict.fromkeys(result["impl"] for result in results))
+    text = "\n".join(lines)
+    fastest = re.search(r"^(\w+) is the fastest", text, re.MULTILINE)[1]
+    factor = re.search(r"([\d.]+) ± [\d.]+ times faster than scalar", text)[1]
+
+    def mean(impl):
+        return statistics.geometric_mean(r["ns"]["median"] for r in results if r["impl"] == impl)
+
+    assert float(factor) == pytest.approx(mean("scalar") / mean(fastest), abs=0.006)
+    assert "Furthest from the ceiling" in text
+    assert lines[-1].startswith(f"PASSED on {len(rows)} cases")
+
+
+def test_a_crowded_table_still_fits_and_explains_a_failure(kbench):
+    wrong = build_text("wrong", "KERNEL(kbench_abs_u8) { }")
+    plugins = [f"--plugin=a_long_name_{i}={wrong}" for i in range(3)]
+    case = "abs/u8/n:1000/stride:-2/out:3/offset:1/data:special"
+    lines = lines_of(kbench, "run", "--case", case, *plugins, "--no-time", code=1)
+    assert any(line.split()[-3:] == ["FAILED"] * 3 for line in lines)
+    assert any("replay:" in line for line in lines)
+    assert lines[-1].startswith("FAILED on 1 case: 3 failed")
+
+
+def test_details_give_every_figure_and_own_up_to_missing_goldens(kbench):
+    options = ["--op", "sqrt", "--dtype", "f16", "--size", "77", "--time", 0.001, "--details"]
+    table = "\n".join(lines_of(kbench, "run", *options))
+    assert all(words in table for words in ("GB/s", "no golden", "(ceiling)", "0 matched a golden"))
+
+
+def test_list_fits_a_screen_and_ends_with_the_variant(kbench):
+    lines = lines_of(kbench, "list")
+    assert len(lines) <= 24
+    assert re.fullmatch(r"On this CPU, libkbench uses \w+\.", lines[-1])
 
 
 @pytest.mark.parametrize(("no_color", "colored"), [("", True), ("1", False)])

@@ -1,6 +1,7 @@
 """kbench tune, the implementation `tuned`, and emitted files."""
 
 import ctypes
+import json
 import os
 import re
 import subprocess
@@ -38,7 +39,7 @@ def clean(kbench, tmp_path_factory):
     x[:6] = np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0
     np.save(folder / "x.npy", x)
     options = ["--expr", CLEAN, "--input", f"x={folder}/x.npy", "--input", "int=0"]
-    table = kbench("tune", *options, "--emit", folder / "my-clean.c").stdout
+    table = kbench("tune", *options, "--details", "--emit", folder / "my-clean.c").stdout
     kbench("run", *options, "--no-time", "--impl", "scalar", "--output", folder / "expected.npy")
     return folder, options, table
 
@@ -50,7 +51,15 @@ def test_the_table_ranks_widths_factors_and_stores(clean):
     assert rows[0][1] == "1.000"
     (winner,) = [row for row in rows if "winner" in row[2]]
     assert float(winner[1]) <= 1.021
-    assert f"{winner[0]} passed every check" in clean[2]
+    assert f"The winner is {winner[0]}, at " in clean[2]
+
+
+def test_tune_fits_a_screen_and_ends_with_the_winner_and_how_to_emit_it(kbench):
+    lines = kbench("tune", "--op", "abs", "--size", "1k", "--json", "r.json").stdout.splitlines()
+    assert len(lines) <= 24
+    (winner,) = [r for r in json.loads(Path("r.json").read_text())["results"] if r.get("winner")]
+    assert re.match(rf"The winner is {winner['impl']}, at [\d.]+ [nu]s a call", lines[-4])
+    assert lines[-1] == "  kbench tune --op abs --size 1k --emit kernel.c"
 
 
 def test_tuned_serves_its_layout_and_size_class_only(kbench, clean):
@@ -130,7 +139,7 @@ def test_a_miscompiled_candidate_is_reported_and_not_picked(kbench):
         "portable-x8",
         "portable-x16",
     ]
-    assert re.search(r"portable-x[124] passed every check", done.stdout)
+    assert re.search(r"The winner is portable-x[124],", done.stdout)
 
 
 @pytest.mark.parametrize(
