@@ -27,7 +27,7 @@ static int run(const char *const *files) {
     struct history before = history_of(&old), after = history_of(&new);
     struct comparison comparison = compare_histories(&before, &after);
     print_comparison(stdout, &comparison, list_all);
-    int code = comparison_passes(&comparison) ? EXIT_WELL : EXIT_WRONG;
+    int code = outcome_exit_code(comparison_outcome(&comparison));
     comparison_free(&comparison);
     history_free(&before);
     history_free(&after);

@@ -14,7 +14,7 @@ struct index {
 };
 
 struct indexes {
-    struct index judged;        /* by name: passed or failed */
+    struct index judged;        /* by name: all that were not skipped */
     struct index cases, impls;  /* of those */
     struct index hashes;        /* by name: passed, with a hash */
     struct index exact_hashes;  /* by case: the same, with nothing relaxed */
@@ -38,7 +38,7 @@ static char *machine_key(const struct history *history, const struct revision *r
 static void index_result(struct indexes *side, const struct history *history,
                          const struct revision *revision, const struct result *result) {
     *slot(&side->features, revision_facts(revision)->machine.features) = result;
-    if (!is_judged(result))
+    if (result->status == STATUS_SKIPPED)
         return;
     *slot(&side->judged, result->name) = result;
     *slot(&side->cases, result->case_name) = result;
@@ -89,6 +89,8 @@ static void compare_bits(struct comparison *comparison, struct indexes *old,
     comparison->added += is_judged(new) && !*slot(&old->judged, new->name);
     if (new->status == STATUS_FAILED)
         add_pair(&comparison->failed, NULL, new);
+    if (new->status == STATUS_REFUSED)
+        add_pair(&comparison->refused, NULL, new);
     const struct result *before = *slot(&old->hashes, new->name);
     if (!before && !new->relaxed)
         before = *slot(&old->exact_hashes, new->case_name);
@@ -160,8 +162,15 @@ struct comparison compare_histories(const struct history *old, const struct hist
     return comparison;
 }
 
+enum outcome comparison_outcome(const struct comparison *comparison) {
+    if (comparison->failed.count || comparison->changed.count || comparison->vanished.count)
+        return OUTCOME_FAILED;
+    return comparison->refused.count ? OUTCOME_UNDECIDED : OUTCOME_PASSED;
+}
+
 void comparison_free(struct comparison *comparison) {
     free(comparison->failed.items);
+    free(comparison->refused.items);
     free(comparison->changed.items);
     free(comparison->vanished.items);
     free(comparison->timed.items);

@@ -17,6 +17,7 @@ struct pairs {
 
 struct comparison {
     struct pairs failed;   /* in the new reports */
+    struct pairs refused;  /* likewise */
     struct pairs changed;  /* passed before, and the hash differs */
     struct pairs vanished; /* judged before, and now absent or skipped */
     struct pairs timed;    /* on both sides, the largest change first */
@@ -29,9 +30,7 @@ struct comparison {
 struct comparison compare_histories(const struct history *old, const struct history *new);
 void comparison_free(struct comparison *comparison);
 
-static inline bool comparison_passes(const struct comparison *comparison) {
-    return !comparison->failed.count && !comparison->changed.count && !comparison->vanished.count;
-}
+enum outcome comparison_outcome(const struct comparison *comparison);
 
 /* For a terminal. Long lists are cut short unless `all`. */
 void print_comparison(FILE *out, const struct comparison *comparison, bool all);

@@ -74,14 +74,18 @@ static void print_timing(FILE *out, const struct comparison *comparison, bool al
 
 void print_comparison(FILE *out, const struct comparison *comparison, bool all) {
     print_timing(out, comparison, all);
+    print_list(out, "Refused by the system", &comparison->refused, all, print_failure);
     print_list(out, "Vanished", &comparison->vanished, all, print_old_name);
     print_list(out, "Changed hashes", &comparison->changed, all, print_hashes);
     print_list(out, "Failed", &comparison->failed, all, print_failure);
     if (comparison->not_runnable)
         fprintf(out, "Not compared: %zu old result%s of variants that the new machine lacks.\n",
                 comparison->not_runnable, plural(comparison->not_runnable));
+    enum outcome outcome = comparison_outcome(comparison);
     fprintf(out, "%s: %zu failed, %zu changed, %zu vanished; %zu with the same hash, %zu new.\n",
-            comparison_passes(comparison) ? "OK" : "FAILED", comparison->failed.count,
-            comparison->changed.count, comparison->vanished.count, comparison->same_hashes,
-            comparison->added);
+            outcome == OUTCOME_PASSED   ? "OK"
+            : outcome == OUTCOME_FAILED ? "FAILED"
+                                        : "UNDECIDED",
+            comparison->failed.count, comparison->changed.count, comparison->vanished.count,
+            comparison->same_hashes, comparison->added);
 }

@@ -90,3 +90,10 @@ def test_nothing_to_compare_is_no_pass(kbench):
     empty, full = save([report([]), samples.timing_report()])
     assert "no results" in kbench.refuses("compare", empty, full)
     assert "two reports" in kbench.refuses("compare", full)
+
+
+def test_a_refused_check_is_no_pass(kbench):
+    refused = result(status="refused", detail="no memory", hash=None)
+    output = kbench("compare", *save([report([result()]), report([refused])]), code=3).stdout
+    assert "no memory" in output
+    assert "UNDECIDED: 0 failed, 0 changed, 0 vanished" in output
