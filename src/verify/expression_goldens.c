@@ -1,6 +1,7 @@
 #include "verify/expression_goldens.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 #include "ops/golden_expressions.h"
 #include "verify/cases.h"
 
@@ -19,6 +20,10 @@ bool check_expression_goldens(const char *folder, int jobs, struct results *resu
         struct case_list cases = golden_cases(family, GOLDEN_REVISION);
         check_cases(&(struct case_checking){cases, reference, &goldens, .jobs = jobs}, results);
         golden_audit_required(&goldens, family, results);
+        if (!goldens.files[family->index].exists) /* the name is a hash of the parsed tree */
+            append_text(&results->items[results->count - 1].detail,
+                        "\nUnless '%s' is new, the parser has changed its meaning.",
+                        cases.items->op->expression);
         free(cases.items);
     }
     goldens_free(&goldens);
