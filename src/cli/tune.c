@@ -15,7 +15,7 @@
 static const char *emit_path;
 static int details;
 
-/* No other command knows the candidates, so this one is its own replay. */
+/* No other command knows these kernels, so this one is its own replay. */
 static void tell_failures(struct session *session, size_t first) {
     struct results own = {session->results.items + first, session->results.count - first};
     for (struct result *result = own.items; result < own.items + own.count; result++)
@@ -143,7 +143,7 @@ static int tune(const char *const *arguments) {
         fflush(session->out);
         confirm_winner(session, c, &request, &tuning);
         tell_failures(session, first);
-        free(tuning.candidates);
+        free(tuning.choices);
     }
     return session_finish(session);
 }
@@ -153,7 +153,7 @@ const struct command tune_command = {
     .summary = "Generate kernels, and keep the fastest that is right",
     .description =
         "Compiles an expression or an op at each vector width and unroll factor, with ordinary and "
-        "streaming stores. It checks each candidate, times them paired beside the built-in kernel, "
+        "streaming stores. It checks each kernel, times them paired beside the built-in kernel, "
         "verifies the winner in full, and remembers it for 'run --impl tuned'. Without selectors "
         "it tunes for 100k contiguous f32 elements. It needs a C compiler: $CC, or else cc.",
     .examples =

@@ -39,14 +39,13 @@ void print_tuning(FILE *out, const struct test_case *c, const struct tuning *tun
     size_t ties = 0, left_out = 0;
     double slowest = 0;
     for (size_t i = 0; i < tuning->count; i++)
-        ties += tuning->candidates[i].tie;
-    for (const struct timed_choice *it = tuning->candidates;
-         it < tuning->candidates + tuning->count; it++) {
+        ties += tuning->choices[i].tie;
+    for (const struct timed_choice *it = tuning->choices; it < tuning->choices + tuning->count;
+         it++) {
         bool tie = it->tie && ties > 1;
         if (it == winner)
             print_choice(out, it, tie ? "tie, winner" : "winner");
-        else if (all || !it->passed || it->choice.built_in ||
-                 it < tuning->candidates + USUALLY_LISTED)
+        else if (all || !it->passed || it->choice.built_in || it < tuning->choices + USUALLY_LISTED)
             print_choice(out, it, tie ? "tie" : "");
         else
             left_out++;

@@ -38,7 +38,7 @@ static bool add_candidates(struct tuning *tuning, const struct test_case *c,
     for (size_t i = 0; i < (with_built_in ? count : generated); i++) {
         struct kernel kernel = i < generated ? kernel_of_recipe(&recipes[i], compiled[i].call)
                                              : choice_kernel(&choices[i], c);
-        APPEND(tuning->candidates, tuning->count,
+        APPEND(tuning->choices, tuning->count,
                (struct timed_choice){choices[i], impl_of(choice_label(&choices[i]).text, c, kernel),
                                      .code_bytes = compiled[i].code_bytes});
     }
@@ -73,8 +73,7 @@ static bool has_failed(const struct results *results, size_t first, const struct
 static struct impl_list impls_that_pass(struct tuning *tuning, const struct results *results,
                                         size_t first) {
     struct impl_list impls = {0};
-    for (struct timed_choice *it = tuning->candidates; it < tuning->candidates + tuning->count;
-         it++)
+    for (struct timed_choice *it = tuning->choices; it < tuning->choices + tuning->count; it++)
         if ((it->passed = !has_failed(results, first, it->impl)))
             APPEND(impls.items, impls.count, it->impl);
     return impls;
@@ -108,7 +107,7 @@ static void race_candidates(struct tuning *tuning, size_t count, const struct st
                             double seconds, size_t least_rounds) {
     AUTO_FREE struct kernel *kernels = allocate(count, sizeof *kernels);
     for (size_t i = 0; i < count; i++)
-        kernels[i] = impl_kernel(tuning->candidates[i].impl, &tuning->timed);
+        kernels[i] = impl_kernel(tuning->choices[i].impl, &tuning->timed);
     struct race race;
     race_start(&race, stage, kernels, count);
     race_run(&race, seconds, least_rounds);
@@ -116,41 +115,41 @@ static void race_candidates(struct tuning *tuning, size_t count, const struct st
     for (size_t i = 1; i < count; i++)
         fastest = race_ratio(&race, i, fastest, 1).median < 1 ? i : fastest;
     for (size_t i = 0; i < count; i++) {
-        struct timed_choice *candidate = &tuning->candidates[i];
+        struct timed_choice *candidate = &tuning->choices[i];
         candidate->ns = race_time(&race, i);
         candidate->ratio = race_ratio(&race, i, fastest, 0.05);
         candidate->tie = candidate->finalist && candidate->ratio.low <= too_close_to_matter;
     }
     race_free(&race);
-    qsort(tuning->candidates, tuning->count, sizeof *tuning->candidates, by_rank);
+    qsort(tuning->choices, tuning->count, sizeof *tuning->choices, by_rank);
 }
 
 /* A short heat for all, then a final with many rounds for the best few and the built-in kernel. */
 static void time_candidates(struct tuning *tuning, const struct stage *stage) {
     size_t passed = 0, finalists = 0;
-    qsort(tuning->candidates, tuning->count, sizeof *tuning->candidates, by_rank);
-    while (passed < tuning->count && tuning->candidates[passed].passed)
+    qsort(tuning->choices, tuning->count, sizeof *tuning->choices, by_rank);
+    while (passed < tuning->count && tuning->choices[passed].passed)
         passed++;
     if (passed > FINALISTS)
         race_candidates(tuning, passed, stage, heat_seconds, HEAT_ROUNDS);
-    double leader_ns = tuning->candidates[0].ns.median;
+    double leader_ns = tuning->choices[0].ns.median;
     for (size_t i = 0; i < passed; i++) {
-        struct timed_choice *it = &tuning->candidates[i];
+        struct timed_choice *it = &tuning->choices[i];
         it->finalist =
             i < 2 || (i < FINALISTS && it->ns.low < hopeless * leader_ns) || it->choice.built_in;
         finalists += it->finalist;
     }
-    qsort(tuning->candidates, tuning->count, sizeof *tuning->candidates, finalists_first);
+    qsort(tuning->choices, tuning->count, sizeof *tuning->choices, finalists_first);
     if (finalists)
         race_candidates(tuning, finalists, stage, final_seconds, FINAL_ROUNDS);
 }
 
 static void record_times(const struct tuning *tuning, double bytes, struct results *results) {
-    for (size_t i = 0; i < tuning->count && tuning->candidates[i].passed; i++) {
+    for (size_t i = 0; i < tuning->count && tuning->choices[i].passed; i++) {
         struct result *result = &results->items[results->count - 1];
-        while (strcmp(result->impl, tuning->candidates[i].impl->name) != 0)
+        while (strcmp(result->impl, tuning->choices[i].impl->name) != 0)
             result--;
-        result->ns = tuning->candidates[i].ns;
+        result->ns = tuning->choices[i].ns;
         result->bytes_per_second = 1e9 * bytes / result->ns.median;
     }
 }
@@ -184,8 +183,8 @@ bool tune_case(const struct test_case *c, const struct tuning_request *request,
 
 const struct timed_choice *tuning_pick(const struct tuning *tuning, bool generated) {
     const struct timed_choice *best = NULL, *pick = NULL;
-    for (const struct timed_choice *it = tuning->candidates;
-         it < tuning->candidates + tuning->count; it++) {
+    for (const struct timed_choice *it = tuning->choices; it < tuning->choices + tuning->count;
+         it++) {
         if (!it->finalist || (generated && it->choice.built_in))
             continue;
         best = best ? best : it;

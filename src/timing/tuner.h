@@ -14,8 +14,8 @@ struct timed_choice {
 };
 
 struct tuning {
-    struct test_case timed;          /* the case, cut short if it is far beyond the caches */
-    struct timed_choice *candidates; /* the fastest first, and those that failed last */
+    struct test_case timed;       /* the case, cut short if it is far beyond the caches */
+    struct timed_choice *choices; /* the fastest first, and those that failed last */
     size_t count;
 };
 
@@ -26,11 +26,11 @@ struct tuning_request {
     int jobs;
 };
 
-/* Compiles, checks and times the candidates, and adds their results. False if it could not. */
+/* Compiles, checks and times the choices, and adds their results. False if it could not. */
 bool tune_case(const struct test_case *c, const struct tuning_request *request,
                struct tuning *tuning, struct results *results);
 
-/* Of the candidates that tie with the fastest, the built-in one, or else the smallest. With
+/* Of the choices that tie with the fastest, the built-in one, or else the smallest. With
  * `generated`, the same without the built-in one. NULL if none passed. */
 const struct timed_choice *tuning_pick(const struct tuning *tuning, bool generated);
 

@@ -11,7 +11,7 @@ static struct timed_choice timed(double low, double median, size_t code_bytes) {
 
 static ptrdiff_t pick(struct timed_choice *ranked, size_t count, bool generated) {
     const struct timed_choice *picked =
-        tuning_pick(&(struct tuning){.candidates = ranked, .count = count}, generated);
+        tuning_pick(&(struct tuning){.choices = ranked, .count = count}, generated);
     return picked ? picked - ranked : -1;
 }
 
