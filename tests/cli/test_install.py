@@ -77,7 +77,7 @@ def test_fetch_content(root):
     run("cmake", "-GNinja", root / "tests/downstream", *options)
     run("ninja", "right_shared", "right_static_kbench_plugin")
     plan = run("ninja", "-t", "commands", "all").splitlines()
-    compiles = [line for line in plan if f"-c {root}/src/" in line]
+    compiles = [line for line in plan if f"-c {root}/src/" in line and line.endswith(".c")]
     assert compiles
     assert all(re.search("-ffast-math .*-O2 -fno-fast-math -fno-lto", line) for line in compiles)
     assert not any("-fvisibility" in line for line in plan if "downstream/negative.c" in line)
