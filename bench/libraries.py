@@ -140,8 +140,9 @@ def numba_forms(case: Case, operands: Operands) -> list[Form]:
     names = {name: operands.inputs[name] for name in case.inputs} | {"out": operands.out}
     if case.op == "repeat":
         names = {name: array.reshape(-1) for name, array in (names | operands.inputs).items()}
-    loop = _import_source(numba_loops.source(case, operands, list(names))).loop
-    return _forms([f"loop({', '.join(names)})"], names | {"loop": loop})
+    sources = numba_loops.sources(case, operands, list(names))
+    loops = {name: _import_source(source).loop for name, source in sources.items()}
+    return _forms([f"{name}({', '.join(names)})" for name in loops], names | loops)
 
 
 def numexpr_forms(case: Case, operands: Operands) -> list[Form]:

@@ -44,13 +44,38 @@ def _repeat(case: Case, parts: int) -> str:
 """
 
 
-def source(case: Case, operands: Operands, arrays: list[str]) -> str:
-    """A module that defines `loop`, whose parameters are the named arrays."""
+def _repeat_without_branches(parts: int) -> str:
+    """Always writes eight copies, and lets the next run overwrite the excess."""
+    return f"""
+    assert countss.sum() * {parts} == len(outs)
+    at = 0
+    for i in range(len(xs) // {parts}):
+        count = countss[i]
+        for part in range({parts}):
+            x = xs[np.uint64(i * {parts} + part)]
+            if count <= 8 and at + {8 * parts} <= len(outs):
+                for copy in range(8):
+                    outs[np.uint64(at + copy * {parts} + part)] = x
+            else:
+                for copy in range(count):
+                    outs[np.uint64(at + copy * {parts} + part)] = x
+        at += count * {parts}
+"""
+
+
+def sources(case: Case, operands: Operands, arrays: list[str]) -> dict[str, str]:
+    """Modules that define `loop`, whose parameters are the named arrays, by a name for each."""
     dtype = operands.out.dtype
-    body = _repeat(case, operands.out.shape[2]) if case.op == "repeat" else _arithmetic(case)
-    return f"""import numba
+    if case.op != "repeat":
+        bodies = {"loop": _arithmetic(case)}
+    else:
+        bodies = {"loop": _repeat(case, operands.out.shape[2])}
+        if not isinstance(case.count, int):
+            bodies["branch_free_loop"] = _repeat_without_branches(operands.out.shape[2])
+    head = f"""import numba
 import numpy as np
 T = np.{dtype.name}
 {"LARGEST = np.finfo(T).max" if dtype.kind == "f" else ""}
 @numba.njit(cache=True, error_model="numpy")
-def loop({", ".join(f"{name}s" for name in arrays)}):{body}"""
+def loop({", ".join(f"{name}s" for name in arrays)}):"""
+    return {name: head + body for name, body in bodies.items()}

@@ -55,6 +55,8 @@ void print_man_page(void) {
     puts(".SH ENVIRONMENT");
     print_lines(".TP\n.B KBENCH_ISA",
                 "Caps the variant that libkbench dispatches to, such as avx2.");
+    print_lines(".TP\n.B KBENCH_STRATEGY",
+                "Forces the built-in kernels' memory strategy: plain, zen3 or zen5.");
     print_lines(".TP\n.B CC", "The compiler for expressions and tuning; cc if unset.");
     print_lines(".TP\n.B XDG_CACHE_HOME",
                 "Compiled and tuned kernels are kept in its folder kbench.");

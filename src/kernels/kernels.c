@@ -54,8 +54,8 @@ INLINE vec alternate_sqrt(const vec *in) {
 #define FUNCTIONS(name, op)                                                                        \
     ((struct map_functions){OWN(op), NARROWER(name), name##_common, name##_gathered,               \
                             name##_scattered, name##_any, name##_singly})
-/* The other layouts get functions of their own, so that a dense call sets up no stack frame. The
- * variant above may enter at OWN(name). */
+/* The other layouts get functions of their own, so that a dense call sets up no stack frame. Other
+ * callers, and the variant above, enter at OWN(name). */
 #define STRIDED(name, op, plan)                                                                    \
     LOOP(name, common, plan)                                                                       \
     LOOP(name, gathered, plan)                                                                     \
@@ -71,7 +71,7 @@ INLINE vec alternate_sqrt(const vec *in) {
             CALL(name##_other);                                                                    \
     }                                                                                              \
     KERNEL_HEAD(OWN(name)) {                                                                       \
-        if (VEC_SHUFFLES && !VEC_MASKS && !HAS_TWIN(op))                                           \
+        if (VEC_SHUFFLES && !HAS_TWIN(op))                                                         \
             CALL(name);                                                                            \
     }
 /* Defines a function that runs a call if it is dense, and returns whether it was. */
@@ -99,17 +99,18 @@ INLINE vec alternate_sqrt(const vec *in) {
             CALL(strided_##op);                                                                    \
     }
 
-/* One operand of a binary op is a scalar. */
+/* One operand of a binary op is a scalar. The few CPUs that run sse4 do without a strided loop for
+ * that, to save build time. */
 #define WITH_SCALAR(name, op, plan)                                                                \
     DENSE(dense_##name, op, plan)                                                                  \
     LOOP(name, common, plan)                                                                       \
     OUTLINE void name(PARAMETERS) {                                                                \
         if (CALL(dense_##name))                                                                    \
             return;                                                                                \
-        if (suits_common(plan, dims[0], steps))                                                    \
+        if (!ISA_IS(sse4) && suits_common(plan, dims[0], steps))                                   \
             run_loop(plan, name##_common, false, args, dims[0], steps, strategy, ROUTED_ELEMENTS); \
         else                                                                                       \
-            CALL(strided_##op);                                                                    \
+            CALL(OWN(strided_##op));                                                               \
     }
 
 #define FEEDBACK_PLAN(op)                                                                          \

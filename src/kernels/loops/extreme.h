@@ -113,7 +113,9 @@ INLINE ulane finish_extreme(struct extremes tally, const struct source *source, 
 
 /* Floats look for a NaN after the first vector and each stretch, while it is still cached. The
  * stretches start short, since an early NaN ends the work. */
-enum { LONGEST_STRETCH = PAGE_BYTES * 65 / LANE_BYTES };
+enum {
+    LONGEST_STRETCH = PAGE_BYTES * 65 / LANE_BYTES
+}; /* 16 pages on each of four fronts, and 1 over */
 
 INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bool largest,
                         const struct strategy *strategy) {

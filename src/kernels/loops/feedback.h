@@ -216,7 +216,8 @@ INLINE vec fold_any(struct feedback_plan plan, struct chain chain, void *strateg
     ptrdiff_t i = 0;
     ROLLED
     for (; i + LANES <= chain.n; i += LANES)
-        total = fold_in(plan, total, gather(walk(chain.in, i * chain.in_step), chain.in_step));
+        total =
+            fold_in(plan, total, gather(opaque_offset(chain.in, i * chain.in_step), chain.in_step));
     return finish_fold(plan, total, chain, i);
 }
 

@@ -4,7 +4,7 @@
 
 #include "kernels/loops/source.h"
 
-/* From so many elements, a call repays aligned stores and a look at the strategy. */
+/* A shorter call is over before aligning its stores, or any trick, could save what it costs. */
 enum { ROUTED_ELEMENTS = 16 * LANES };
 
 /* What the strategy asks of a loop. It fits in a register. */
@@ -14,7 +14,7 @@ struct memory_hints {
 };
 
 INLINE void store_block(char *p, const vec *results, int count, bool streaming, bool narrowed) {
-    if (UNLIKELY(streaming)) {
+    if (FOLLOWS_STRATEGY && UNLIKELY(streaming)) {
         UNROLLED
         for (ptrdiff_t u = 0; u < count; u++)
             store_streaming(p + u * VEC_BYTES, results[u]);
@@ -53,7 +53,8 @@ INLINE void map_range(const struct source *source, int layout, int unroll, char 
                       ptrdiff_t to, struct memory_hints hints) {
     i = map_blocks(source, layout, unroll, out, i, to, hints);
     if (unroll > 1)
-        map_blocks(source, layout, 1, out, i, to, hints);
+        map_blocks(source, layout, 1, out, i, to,
+                   (struct memory_hints){.streaming = hints.streaming});
 }
 
 INLINE bool is_dense(struct plan plan, const ptrdiff_t *steps) {
@@ -72,7 +73,7 @@ INLINE bool wants_route(struct plan plan, char **args, ptrdiff_t n,
                         const struct strategy *strategy) {
     size_t bytes =
         (size_t)n * LANE_BYTES * (size_t)(plan.inputs - __builtin_popcount(plan.scalars) + 1);
-    return n >= ROUTED_ELEMENTS &&
+    return FOLLOWS_STRATEGY && n >= ROUTED_ELEMENTS &&
            (UNLIKELY(bytes >= strategy->fronts_bytes) ||
             (VEC_X86 && UNLIKELY(bytes >= strategy->streaming_bytes) && !is_in_place(plan, args)));
 }
@@ -99,8 +100,8 @@ INLINE void map_dense(struct plan plan, char **args, ptrdiff_t n, const ptrdiff_
 
 INLINE void put(char *p, ptrdiff_t step, vec v, bool streaming) {
     if (UNLIKELY(step != LANE_BYTES))
-        scatter(walk(p, 0), step, v);
-    else if (UNLIKELY(streaming))
+        scatter(opaque_offset(p, 0), step, v);
+    else if (FOLLOWS_STRATEGY && UNLIKELY(streaming))
         store_streaming(p, v);
     else
         store(p, v);

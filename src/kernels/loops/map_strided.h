@@ -12,7 +12,7 @@ struct map_functions {
 /* Which loops this ISA and dtype use; the others are left empty, to save build time. With few
  * lanes, the branches of LAYOUT_ANY would cost as much as gathering does. */
 enum {
-    HAS_routed_LOOP = true,
+    HAS_routed_LOOP = FOLLOWS_STRATEGY,
     HAS_singly_LOOP = true,
     HAS_common_LOOP = VEC_SHUFFLES,
     HAS_gathered_LOOP = !MANY_LANES && VEC_BYTES == 32,
@@ -21,9 +21,11 @@ enum {
 };
 
 #if VEC_MASKS
+/* Under this length, a strided call is faster in 256 bits, as measured on Zen 5. */
 enum { LEAST_WIDE_ELEMENTS = 128 };
 
-/* The elements that repay a picker or a placer. With few lanes, each piece more saves far less. */
+/* The length from which a picker or a placer saves more than its set-up costs. With few lanes,
+ * gathering is nearly as fast once there are over two pieces. */
 INLINE ptrdiff_t elements_to_repay(ptrdiff_t step) {
     if (LANES > 16 || distance_of(step) <= 2 * LANE_BYTES)
         return LEAST_WIDE_ELEMENTS;
@@ -55,7 +57,7 @@ INLINE bool suits_narrower(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps
     return VEC_BYTES == 32 && !LANE_IS_HALF && MANY_LANES && n >= LANES / 2 && n < LANES;
 }
 
-/* From so many elements, a call repays pickers. */
+/* In a shorter call, preparing pickers costs more than they save. */
 enum { PICKED_ELEMENTS = MANY_LANES ? 4 * LANES : 2 * (ptrdiff_t)ELEMENTS_PER_PIECE };
 #endif
 

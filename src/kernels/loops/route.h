@@ -50,14 +50,14 @@ OUTLINE void map_long(char **args, ptrdiff_t n, const ptrdiff_t *steps,
     /* Two contiguous inputs keep the hardware's own prefetchers busy enough. */
     if (arrays == 1 || widest > LANE_BYTES || step != LANE_BYTES)
         hints.input_distance = input_distance_for(strategy, bytes, widest);
-    if (n >= ROUTED_ELEMENTS && UNLIKELY(streaming || fronts > 1)) {
+    if (FOLLOWS_STRATEGY && n >= ROUTED_ELEMENTS && UNLIKELY(streaming || fronts > 1)) {
         ptrdiff_t end = n - (n - from) % LANES;
         ptrdiff_t to_line = (ptrdiff_t)(-(uintptr_t)(out + from * LANE_BYTES) % LINE_BYTES);
         ptrdiff_t base = from + to_line / VEC_BYTES * LANES; /* whole vectors, so none overlap */
         struct visit_order order = plan_visits(from, end, fronts, base, burst_bytes(widest, step));
-        const struct memory_hints far = {streaming, hints.input_distance, 0};
+        const struct memory_hints routed = {streaming, hints.input_distance, 0};
         EACH_SEGMENT (order)
-            loop(args, steps, pickers, order.from, order.to, far);
+            loop(args, steps, pickers, order.from, order.to, routed);
         if (streaming)
             finish_streaming();
         from = end;

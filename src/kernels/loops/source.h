@@ -133,10 +133,10 @@ INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t 
     if (layout == LAYOUT_DENSE)
         return (source->plan.narrows ? load : load_once)(source->start[k] + i * LANE_BYTES);
     if (layout == LAYOUT_GATHERED)
-        return gather(walk(source->start[k], i * source->step[k]), source->step[k]);
+        return gather(opaque_offset(source->start[k], i * source->step[k]), source->step[k]);
 #if VEC_MASKS
     if (layout == LAYOUT_PICKED) {
-        const char *at = walk(source->start[k], i * source->step[k]);
+        const char *at = opaque_offset(source->start[k], i * source->step[k]);
         if (source->step[k] == LANE_BYTES)
             return load(at);
         return UNLIKELY(source->step[k] == 0) ? load_splat(at) : pick(&source->pickers[k], at);
@@ -145,14 +145,14 @@ INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t 
     ptrdiff_t step = layout == LAYOUT_ANY ? source->step[k] : layout * LANE_BYTES;
     const char *p = source->start[k] + i * step;
     if (layout == LAYOUT_ANY)
-        return load_strided(&source->pickers[k], walk(p, 0), step);
+        return load_strided(&source->pickers[k], opaque_offset(p, 0), step);
     return (source->plan.narrows ? load_to_widen : load_at_step)(p, step);
 }
 
 /* Prefetches beyond the n elements from i, by `ahead` bytes of the lines that they touch. */
 INLINE void read_ahead(const struct source *source, int layout, ptrdiff_t i, ptrdiff_t n,
                        ptrdiff_t ahead) {
-    if (LIKELY(ahead == 0))
+    if (!FOLLOWS_STRATEGY || LIKELY(ahead == 0))
         return;
     EACH_INPUT (k, source->plan) {
         bool is_constant = layout != LAYOUT_ANY && layout < LAYOUT_PICKED;

@@ -110,7 +110,7 @@ INLINE void loop_scattered(struct plan plan, LOOP_PARAMETERS) {
                 __builtin_prefetch(out + i * step + ahead);
             if (ahead && LANES > 4)
                 __builtin_prefetch(out + (i + LANES / 2) * step + ahead);
-            scatter(walk(out, i * step), step, fetch(&source, LAYOUT_DENSE, i));
+            scatter(opaque_offset(out, i * step), step, fetch(&source, LAYOUT_DENSE, i));
         }
     }
 }

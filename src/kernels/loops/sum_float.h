@@ -41,7 +41,7 @@ INLINE vec load_group(const char *p, ptrdiff_t step) {
     if (step == LANE_BYTES)
         return (vec)load_repeated(p, sizeof(eight));
     lane lanes[GROUP];
-    read_lanes(lanes, GROUP, __builtin_constant_p(step) ? p : walk(p, 0), step);
+    read_lanes(lanes, GROUP, __builtin_constant_p(step) ? p : opaque_offset(p, 0), step);
     eight group = {LIST_8(READ_LANE, 0)};
     return (vec)load_repeated((const char *)&group, sizeof group);
 }

@@ -8,6 +8,10 @@
 
 enum { LINE_BYTES = 64, PAGE_BYTES = 4096, BURST_BYTES = 512 };
 
+/* Whether the elementwise loops and input prefetching follow the strategy. Every CPU that has one
+ * runs a better variant than these two, so they would only take longer to build. */
+#define FOLLOWS_STRATEGY (!ISA_IS(portable) && !ISA_IS(sse4))
+
 /* All lengths are in elements. */
 struct visit_order {
     ptrdiff_t from, to; /* the current segment */
@@ -22,7 +26,7 @@ INLINE int fronts_for(const struct strategy *strategy, size_t footprint) {
 /* At steps of one to four lines, prefetching was measured to lose. */
 INLINE int16_t input_distance_for(const struct strategy *strategy, size_t footprint,
                                   ptrdiff_t widest_step) {
-    if (LIKELY(footprint < strategy->streaming_bytes) ||
+    if (!FOLLOWS_STRATEGY || LIKELY(footprint < strategy->streaming_bytes) ||
         (widest_step >= LINE_BYTES && widest_step <= 4 * (ptrdiff_t)LINE_BYTES))
         return 0;
     return strategy->input_distance;

@@ -66,34 +66,35 @@ struct cycle {
 };
 
 /* A constant `length` keeps the table in registers. */
-INLINE void play_short(const struct cycle *cycle, int length, ptrdiff_t times, const char *source,
-                       char *out, bool gaps, bool streaming) {
+INLINE void write_short_cycles(const struct cycle *cycle, int length, ptrdiff_t times,
+                               const char *source, char *out, bool gaps, bool streaming) {
     struct shuffle table[4];
     UNROLLED
     for (int k = 0; k < length; k++)
         table[k] = cycle->table[k];
     UNROLLED_BY(2)
-    for (ptrdiff_t step = cycle->source_step; times > 0; times--, source = walk(source, step)) {
+    for (ptrdiff_t step = cycle->source_step; times > 0;
+         times--, source = opaque_offset(source, step)) {
         UNROLLED
         for (int k = 0; k < length; k++, out += VEC_BYTES)
             store_aligned(out, apply_shuffle(&table[k], source, gaps), streaming);
     }
 }
 
-INLINE void play_as(const struct cycle *cycle, ptrdiff_t times, const char *source, char *out,
-                    bool gaps, bool streaming) {
+INLINE void write_cycles_as(const struct cycle *cycle, ptrdiff_t times, const char *source,
+                            char *out, bool gaps, bool streaming) {
     switch (cycle->length) {
     case 1:
-        play_short(cycle, 1, times, source, out, gaps, streaming);
+        write_short_cycles(cycle, 1, times, source, out, gaps, streaming);
         return;
     case 2:
-        play_short(cycle, 2, times, source, out, gaps, streaming);
+        write_short_cycles(cycle, 2, times, source, out, gaps, streaming);
         return;
     case 3:
-        play_short(cycle, 3, times, source, out, gaps, streaming);
+        write_short_cycles(cycle, 3, times, source, out, gaps, streaming);
         return;
     case 4:
-        play_short(cycle, 4, times, source, out, gaps, streaming);
+        write_short_cycles(cycle, 4, times, source, out, gaps, streaming);
         return;
     default:
         break;
@@ -106,19 +107,19 @@ INLINE void play_as(const struct cycle *cycle, ptrdiff_t times, const char *sour
     }
 }
 
-static void play(const struct cycle *cycle, ptrdiff_t times, const char *source, char *out,
-                 bool streaming) {
+static void write_cycles(const struct cycle *cycle, ptrdiff_t times, const char *source, char *out,
+                         bool streaming) {
     if (streaming)
-        play_as(cycle, times, source, out, true, true);
+        write_cycles_as(cycle, times, source, out, true, true);
     else if (WINDOW_BYTES < VEC_BYTES && cycle->gaps)
-        play_as(cycle, times, source, out, true, false);
+        write_cycles_as(cycle, times, source, out, true, false);
     else
-        play_as(cycle, times, source, out, false, false);
+        write_cycles_as(cycle, times, source, out, false, false);
 }
 
 /* An output that strains the last cache is written on several fronts, as in loops/visit_order.h. */
-static void play_all(const struct cycle *cycle, ptrdiff_t times, const struct repeat_job *job,
-                     char *out) {
+static void write_cycles_on_fronts(const struct cycle *cycle, ptrdiff_t times,
+                                   const struct repeat_job *job, char *out) {
     ptrdiff_t bytes = cycle->length * VEC_BYTES, done = 0;
     if (job->fronts > 1 && !job->streaming) {
         ptrdiff_t burst = 2 * (ptrdiff_t)BURST_BYTES / bytes + 1,
@@ -126,10 +127,11 @@ static void play_all(const struct cycle *cycle, ptrdiff_t times, const struct re
         done = job->fronts * front;
         for (ptrdiff_t first = 0; first < front; first += burst)
             for (ptrdiff_t t = first; t < done; t += front)
-                play(cycle, burst, job->source + t * cycle->source_step, out + t * bytes, false);
+                write_cycles(cycle, burst, job->source + t * cycle->source_step, out + t * bytes,
+                             false);
     }
-    play(cycle, times - done, job->source + done * cycle->source_step, out + done * bytes,
-         job->streaming);
+    write_cycles(cycle, times - done, job->source + done * cycle->source_step, out + done * bytes,
+                 job->streaming);
 }
 
 INLINE void store_once(const struct expansion *expansion, struct place place, ptrdiff_t at) {
@@ -159,7 +161,7 @@ static void repeat_by_cycle(const struct repeat_job *job, ptrdiff_t run) {
             cycle.table[k] = shuffle_at(&expansion, place);
             cycle.gaps |= cycle.table[k].gap != 0;
         }
-        play_all(&cycle, times, job, job->out + at);
+        write_cycles_on_fronts(&cycle, times, job, job->out + at);
         place.chunk_start += (times - 1) * cycle.source_step;
         at += times * cycle.length * VEC_BYTES;
     }

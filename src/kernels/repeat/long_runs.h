@@ -14,7 +14,7 @@ struct line {
 };
 
 /* Constants that select a loop. */
-struct manner {
+struct long_run_shape {
     bool steady; /* the chunk divides a vector, so the indices never change */
     bool wide;   /* the chunk takes two windows */
     bool streaming;
@@ -55,33 +55,33 @@ INLINE void fill_blocks(struct line *line) {
 
 /* A run that ends by `limit` has a block of output after it. */
 INLINE void append_run(struct line *line, const char *chunk, ptrdiff_t bytes, const char *out,
-                       const char *limit, struct manner manner) {
-    vec low = load_window(chunk), high = manner.wide ? load_window(chunk + WINDOW_BYTES) : low;
+                       const char *limit, struct long_run_shape shape) {
+    vec low = load_window(chunk), high = shape.wide ? load_window(chunk + WINDOW_BYTES) : low;
     mask done = (mask)((ivec){EACH_8(LANE_INDEX)} < (int8_t)line->filled);
-    line->pending = blend(done, line->pending, pattern_of(line, low, high, manner.wide));
+    line->pending = blend(done, line->pending, pattern_of(line, low, high, shape.wide));
     line->filled += bytes;
     if (UNLIKELY(line->filled < VEC_BYTES))
         return;
-    store_line(line->start, line->pending, out, manner.streaming);
-    next_line(line, manner.steady);
-    if (manner.steady && LIKELY(line->start + line->filled <= limit)) {
+    store_line(line->start, line->pending, out, shape.streaming);
+    next_line(line, shape.steady);
+    if (shape.steady && LIKELY(line->start + line->filled <= limit)) {
         line->pending = pattern_of(line, low, high, false);
         fill_blocks(line);
         return;
     }
     ROLLED
     while (line->filled >= VEC_BYTES) {
-        store_aligned(line->start, pattern_of(line, low, high, manner.wide), manner.streaming);
-        next_line(line, manner.steady);
+        store_aligned(line->start, pattern_of(line, low, high, shape.wide), shape.streaming);
+        next_line(line, shape.steady);
         if (line->filled < VEC_BYTES)
             break;
-        store_aligned(line->start, pattern_of(line, low, high, manner.wide), manner.streaming);
-        next_line(line, manner.steady);
+        store_aligned(line->start, pattern_of(line, low, high, shape.wide), shape.streaming);
+        next_line(line, shape.steady);
     }
-    line->pending = pattern_of(line, low, high, manner.wide);
+    line->pending = pattern_of(line, low, high, shape.wide);
 }
 
-INLINE void write_long_runs(struct repeat_job job, struct line line, struct manner manner) {
+INLINE void write_long_runs(struct repeat_job job, struct line line, struct long_run_shape shape) {
     struct padded_end end;
     pad_end(&end, &job);
     const char *p = job.source, *limit = job.out + job.out_bytes - BLOCK_BYTES;
@@ -90,7 +90,7 @@ INLINE void write_long_runs(struct repeat_job job, struct line line, struct mann
     for (ptrdiff_t row = 0; row < job.rows; row++) {
         for (ptrdiff_t i = 0; i < job.n; i++, p += job.chunk) {
             ptrdiff_t bytes = job.count_step ? count_at(&job, i) * job.chunk : first_run;
-            append_run(&line, readable(&end, p), bytes, job.out, limit, manner);
+            append_run(&line, readable(&end, p), bytes, job.out, limit, shape);
         }
     }
     store_between(line.start, line.pending, line.start < job.out ? job.out - line.start : 0,
@@ -109,11 +109,12 @@ static void repeat_long_runs(const struct repeat_job *job) {
                         .two_lines = splat((uint8_t)modulo(2 * (ptrdiff_t)VEC_BYTES, chunk)),
                         .chunk = splat((uint8_t)job->chunk)};
     if (WINDOW_BYTES < VEC_BYTES && job->chunk > WINDOW_BYTES)
-        write_long_runs(*job, line, (struct manner){.wide = true, .streaming = job->streaming});
+        write_long_runs(*job, line,
+                        (struct long_run_shape){.wide = true, .streaming = job->streaming});
     else if (job->streaming)
-        write_long_runs(*job, line, (struct manner){.streaming = true});
+        write_long_runs(*job, line, (struct long_run_shape){.streaming = true});
     else if (modulo(VEC_BYTES, chunk) == 0)
-        write_long_runs(*job, line, (struct manner){.steady = true});
+        write_long_runs(*job, line, (struct long_run_shape){.steady = true});
     else
-        write_long_runs(*job, line, (struct manner){0});
+        write_long_runs(*job, line, (struct long_run_shape){0});
 }

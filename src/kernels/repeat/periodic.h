@@ -64,8 +64,8 @@ INLINE vec shuffle_period(vec low, vec high, vec indices, bool two_windows) {
 }
 
 /* A period's last store overlaps the next period, which overwrites the excess. */
-INLINE void play_periods(const struct period *period, const struct repeat_job *job,
-                         bool two_windows) {
+INLINE void write_periods(const struct period *period, const struct repeat_job *job,
+                          bool two_windows) {
     const ptrdiff_t source_step = period->source_bytes, out_step = period->out_bytes;
     const char *p = job->source, *source_end = p + job->source_bytes;
     const char *last_source = source_end - (two_windows ? MAX_PERIOD_SOURCE : VEC_BYTES);
@@ -94,8 +94,8 @@ static void repeat_periodically(const struct repeat_job *job, ptrdiff_t total) {
     struct period period;
     plan_period(&period, job, row_shape_of(job, total));
     if (period.source_bytes > VEC_BYTES)
-        play_periods(&period, job, true);
+        write_periods(&period, job, true);
     else
-        play_periods(&period, job, false);
+        write_periods(&period, job, false);
 }
 #endif

@@ -84,21 +84,24 @@ INLINE void write_varied_runs(struct run_cursor *cursor, const struct run_limits
 typedef void varied_loop(struct run_cursor *cursor, const struct run_limits *limits,
                          const struct exact_writer *writer);
 
-static const int reaches[] = {1, 2, 3, 4, 6, 8}; /* in half vectors */
+/* In half vectors. */
+/* clang-format off */
+#define EACH_REACH(X, ...) X(1, __VA_ARGS__) X(2, __VA_ARGS__) X(3, __VA_ARGS__) \
+                           X(4, __VA_ARGS__) X(6, __VA_ARGS__) X(8, __VA_ARGS__)
+/* clang-format on */
+#define REACH(halves, ...) halves,
+static const int reaches[] = {EACH_REACH(REACH, )};
 enum { REACHES = sizeof reaches / sizeof *reaches };
 
-#define VARIED_LOOP(name, halves, group, size)                                                     \
+#define VARIED_LOOP(halves, name, group, size)                                                     \
     OUTLINE void name##_##halves(struct run_cursor *cursor, const struct run_limits *limits,       \
                                  const struct exact_writer *writer) {                              \
         write_varied_runs(cursor, limits, writer, (struct blind_shape){halves, group, size});      \
     }
+#define VARIED_LOOP_NAME(halves, name) name##_##halves,
 #define VARIED_LOOPS(name, group, size)                                                            \
-    VARIED_LOOP(name, 1, group, size)                                                              \
-    VARIED_LOOP(name, 2, group, size)                                                              \
-    VARIED_LOOP(name, 3, group, size)                                                              \
-    VARIED_LOOP(name, 4, group, size) VARIED_LOOP(name, 6, group, size)                            \
-        VARIED_LOOP(name, 8, group, size) static varied_loop *const name[REACHES] = {              \
-            name##_1, name##_2, name##_3, name##_4, name##_6, name##_8};
+    EACH_REACH(VARIED_LOOP, name, group, size)                                                     \
+    static varied_loop *const name[] = {EACH_REACH(VARIED_LOOP_NAME, name)};
 VARIED_LOOPS(loops_of_4, 4, 4)
 VARIED_LOOPS(loops_of_8, 4, 8)
 VARIED_LOOPS(loops_of_16, 4, 16)

@@ -187,13 +187,24 @@ INLINE ivec negate_where_at_most_unsigned(ivec v, uvec x, uvec limit) {
     return (ivec)_mm512_mask_sub_epi16((isa_int)v, where, (isa_int){0}, (isa_int)v);
 }
 
-/* Lane k is table[keys[k] % 32], or with two tables, (low, high)[keys[k] % 64]. */
-INLINE uvec look_up(uvec table, uvec keys) {
-    return (uvec)_mm512_permutexvar_epi16((isa_int)keys, (isa_int)table);
+/* Each lane gets the entry of a table for its f16 exponent. */
+INLINE isa_int look_up(uvec table, vec x) {
+    return _mm512_permutexvar_epi16((isa_int)((uvec)x >> FRACTION_BITS), (isa_int)table);
 }
 
-INLINE uvec look_up_two(uvec low, uvec high, uvec keys) {
-    return (uvec)_mm512_permutex2var_epi16((isa_int)low, (isa_int)keys, (isa_int)high);
+/* The same by a byte shuffle, which Intel does at twice the rate. Its indices cost one step more.
+ */
+INLINE isa_int look_up_bytes(uvec table, vec x) {
+#define FROM_BIT_9(i) ((i) / 2 % 4 * 16 + 9)
+    isa_int doubled =
+        _mm512_multishift_epi64_epi8((isa_int)(vec_u8){EACH_8(FROM_BIT_9)}, (isa_int)x);
+    return (isa_int)shuffle_windows((vec_u8)table, (vec_u8)(((vec_u16)doubled & 0x3e3e) | 0x0100));
+}
+
+/* As look_up, with a table for each sign. */
+INLINE isa_int look_up_signed(uvec positive, uvec negative, vec x) {
+    return _mm512_permutex2var_epi16((isa_int)positive, (isa_int)((uvec)x >> FRACTION_BITS),
+                                     (isa_int)negative);
 }
 
 /* One Newton step from the estimate, as refine_sqrt in ops/sqrt.h, but with no clamps: zeros and

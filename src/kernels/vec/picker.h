@@ -122,7 +122,7 @@ OUTLINE void fill_picker(struct picker *picker, ptrdiff_t step) {
     }
 }
 
-/* So many elements repay the work of preparing one piece. */
+/* Preparing a piece takes as long as picking saves, beside gathering, on this many elements. */
 enum { ELEMENTS_PER_PIECE = MANY_LANES ? 32 : 80 };
 
 /* For n elements. A picker with no pieces gathers instead. */

@@ -26,21 +26,21 @@ enum { EXPONENT_OF_ONE = 15, EXPONENT_OF_NAN = 31, ONE_BITS = EXPONENT_OF_ONE <<
 
 INLINE vec round_halves(vec v, enum rounding mode) {
     const isa_int x = (isa_int)v;
-    const uvec keys = (uvec)v >> FRACTION_BITS; /* the sign picks the second of two tables */
+    /* Nearest needs so many tables that the faster shuffle repays its indices. */
+    isa_int (*const entry_of)(uvec, vec) = mode == ROUND_NEAREST ? look_up_bytes : look_up;
     __mmask32 away;
     if (mode == ROUND_NEAREST)
-        away = _mm512_mask_test_epi16_mask(
-            _mm512_test_epi16_mask(x, (isa_int)look_up(TABLE(HALF_BIT), keys)), x,
-            (isa_int)look_up(TABLE(TIE_BREAKING_BITS), keys));
+        away = _mm512_mask_test_epi16_mask(_mm512_test_epi16_mask(x, entry_of(TABLE(HALF_BIT), v)),
+                                           x, entry_of(TABLE(TIE_BREAKING_BITS), v));
     else if (mode == ROUND_TO_ZERO)
         away = _mm512_cmpgt_epu16_mask((isa_int)magnitude(v), (isa_int)splat(INFINITY_BITS));
     else
         away = _mm512_test_epi16_mask(
             x, (isa_int)(mode == ROUND_UP
-                             ? look_up_two(TABLE(INEXACT_BITS), TABLE(PAYLOAD_BITS), keys)
-                             : look_up_two(TABLE(PAYLOAD_BITS), TABLE(INEXACT_BITS), keys)));
-    isa_int whole = x & (isa_int)look_up(TABLE(KEPT_BITS), keys);
-    uvec unit = mode == ROUND_TO_ZERO ? (uvec)splat(QUIET_BIT) : look_up(TABLE(UNIT), keys);
-    return (vec)_mm512_mask_add_epi16(whole, away, whole, (isa_int)unit);
+                             ? look_up_signed(TABLE(INEXACT_BITS), TABLE(PAYLOAD_BITS), v)
+                             : look_up_signed(TABLE(PAYLOAD_BITS), TABLE(INEXACT_BITS), v)));
+    isa_int whole = x & entry_of(TABLE(KEPT_BITS), v);
+    isa_int unit = mode == ROUND_TO_ZERO ? (isa_int)splat(QUIET_BIT) : entry_of(TABLE(UNIT), v);
+    return (vec)_mm512_mask_add_epi16(whole, away, whole, unit);
 }
 #endif

@@ -17,7 +17,7 @@ INLINE ptrdiff_t distance_of(ptrdiff_t step) {
 }
 
 /* p + bytes, hidden from GCC, which would keep each lane's offset in a register and spill them. */
-INLINE char *walk(const char *p, ptrdiff_t bytes) {
+INLINE char *opaque_offset(const char *p, ptrdiff_t bytes) {
     char *next = (char *)p + bytes;
     __asm__("" : "+r"(next));
     return next;
@@ -26,7 +26,7 @@ INLINE char *walk(const char *p, ptrdiff_t bytes) {
 /* The address of lane i, when *p is that of the last even lane. Lanes go in order. */
 INLINE char *lane_address(char **p, int i, ptrdiff_t step) {
     if (i % 2 == 0 && i > 0)
-        *p = __builtin_constant_p(step) ? *p + 2 * step : walk(*p, 2 * step);
+        *p = __builtin_constant_p(step) ? *p + 2 * step : opaque_offset(*p, 2 * step);
     return *p + i % 2 * step;
 }
 
