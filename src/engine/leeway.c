@@ -107,8 +107,11 @@ static double longest_chain(const struct stage *stage, const struct judged_outpu
     double terms = 0;
     for (int i = 0; i < stage->call.op->size_count && !output->elementwise; i++)
         terms = fmax(terms, (double)stage->layout.sizes[i]);
-    for (int i = 0; i < stage->call.op->inputs && !output->elementwise; i++)
-        terms = fmax(terms, (double)output->inputs[i].length / (double)output->actual.length);
+    for (int i = 0; i < stage->call.op->inputs && !output->elementwise; i++) {
+        double per_output = (double)output->inputs[i].length / (double)output->actual.length;
+        if (per_output > terms) /* GCC 12 for AArch64 crashes on vectorising fmax() here */
+            terms = per_output;
+    }
     return terms + ELEMENTWISE_ROUNDINGS;
 }
 

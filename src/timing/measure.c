@@ -111,7 +111,7 @@ double measure_case(const struct test_case *c, struct impl_list impls, struct re
             measurement->timed[measurement->count++] =
                 (struct timed){impl_kernel(impl_named(impls, r->impl), c), r, *r};
     measurement->own_namespaces = has_two_libraries(measurement);
-    struct ending ending = {ENDED_WELL};
+    struct ending ending = {.kind = ENDED_WELL};
     if (measurement->count)
         ending = in_worker(race_beside_ceiling, measurement, 0, false).ending;
     if (ending.kind != ENDED_WELL && measurement->own_namespaces) {
