@@ -2,12 +2,22 @@
 
 Kernel sources are compiled for every instruction set and dtype. This keeps one entry for each
 file, and then just enough others for every -D and -m option to be seen with some file.
+Sources for the other architecture have no entry, so they borrow that of their twin, with a target.
 """
 
 import json
+import platform
 import shlex
 import sys
 from pathlib import Path
+
+
+def for_other_architecture(entry: dict[str, str]) -> dict[str, str]:
+    own = platform.machine()
+    other = "aarch64" if own == "x86_64" else "x86_64"
+    moved = {key: text.replace(f"/arch/{own}/", f"/arch/{other}/") for key, text in entry.items()}
+    moved["command"] += f" --target={other}-linux-gnu"
+    return moved
 
 
 def main(source: str, destination: str) -> None:
@@ -19,6 +29,11 @@ def main(source: str, destination: str) -> None:
         if not traits <= seen:
             kept.append(entry)
             seen |= traits
+    kept += [
+        for_other_architecture(entry)
+        for entry in kept
+        if f"/arch/{platform.machine()}/" in entry["file"]
+    ]
     Path(destination).write_text(json.dumps(kept))
 
 

@@ -27,7 +27,7 @@ static unsigned step_objections(const struct contract *contract, const struct ca
     if (step != size && !(is_bound(operand) && step == 0))
         objections |= WORD_CONTIGUOUS | (index >= call->op->output ? WORD_CONTIGUOUS_OUTPUT : 0) |
                       (step <= 0 ? WORD_POSITIVE_STRIDES : 0);
-    objections = (objections | (step % size ? WORD_ITEM_ALIGNED : 0)) & contract->words;
+    objections = (objections | (step & (size - 1) ? WORD_ITEM_ALIGNED : 0)) & contract->words;
     bool defies_prototype = (contract->dense_operands >> index & 1 && step != size) ||
                             (contract->scalar_operands >> index & 1 && step != 0);
     return objections | (defies_prototype ? WORD_CONTIGUOUS : 0);
@@ -40,8 +40,8 @@ static unsigned address_objections(const struct contract *contract, const struct
     int64_t output = extent->first + (call->ahead ? extent->step : 0);
     bool keeps_over_read = operand >= call->op->inputs || !(call->at_end >> extent->home & 1) ||
                            call->gaps[extent->home] >= contract->over_read;
-    return (extent->first % natural ? WORD_ITEM_ALIGNED : 0) |
-           (extent->first % wanted || output % wanted ? WORD_ALIGNED : 0) |
+    return (extent->first & (natural - 1) ? WORD_ITEM_ALIGNED : 0) |
+           ((extent->first | output) & (wanted - 1) ? WORD_ALIGNED : 0) |
            (keeps_over_read && !(extent->far && contract->over_read > 64) ? 0 : WORD_OVER_READ);
 }
 

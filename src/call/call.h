@@ -62,11 +62,11 @@ struct call {
     struct counts counts;
 
     enum { VALUES_OF_PATTERN, VALUES_OF_CASE, VALUES_GIVEN } values;
+    enum data_kind data; /* of a case, whose values also depend on the n in its name */
+    int64_t case_n;
     int64_t seed;
     int64_t pattern, first; /* which pattern, and where in it to start */
     struct plant plants[MAX_PLANTS + 1];
-    enum data_kind data; /* of a case, whose values also depend on the n in its name */
-    int64_t case_n;
     const struct given *given;
 };
 

@@ -70,12 +70,17 @@ static bool place_in_region(struct stage *stage, int home, const struct region *
     if (home == call->op->output && call->beside != NONE)
         used += stage->layout.extents[call->beside].bytes;
     bool at_end = call->at_end >> home & 1;
-    struct view bytes = {NULL, 1, 2 * MARGIN + used + MARGIN, DTYPE(u8)};
-    if (stage->plain ? !buffer_hold(&stage->plain_memory[home], &bytes)
-                     : !(*region = arena_open(&stage->arenas[home], (size_t)used)))
-        return false;
-    char *edge =
-        stage->plain ? bytes.at + 2 * MARGIN : (*region)->start + (at_end ? (*region)->size : 0);
+    char *edge;
+    if (stage->plain) {
+        struct view bytes = {NULL, 1, 2 * MARGIN + used + MARGIN, DTYPE(u8)};
+        if (!buffer_hold(&stage->plain_memory[home], &bytes))
+            return false;
+        edge = bytes.at + 2 * MARGIN;
+    } else {
+        if (!(*region = arena_open(&stage->arenas[home], (size_t)used)))
+            return false;
+        edge = (*region)->start + (at_end ? (*region)->size : 0);
+    }
     stage->fences[home] = (struct address_range){(uintptr_t)(edge - (at_end ? used : 0)),
                                                  (uintptr_t)(edge + (at_end ? 0 : used))};
     stage->placed[home].at = edge + extent->first;

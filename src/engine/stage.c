@@ -262,17 +262,20 @@ void stage_prepare_call(const struct stage *stage, const struct kernel *kernel,
             (void *)strategy_at((int)((uint64_t)(call->strategy - 1) % (unsigned)strategy_count()));
 }
 
+static void release_buffer_above(struct buffer *buffer, size_t bytes) {
+    if (buffer->size > bytes)
+        buffer_release(buffer);
+}
+
 static void release_above(struct stage *stage, size_t bytes) {
     for (int i = 0; i < MAX_OPERANDS; i++) {
-        struct buffer *buffers[] = {&stage->plain_memory[i], &stage->input_buffers[i],
-                                    &stage->answer_buffers[i]};
         paged_close(stage->paged[i]);
         stage->paged[i] = NULL;
         if (stage->arenas[i].large.size > bytes)
             arena_release_large(&stage->arenas[i]);
-        for (size_t j = 0; j < COUNT_OF(buffers); j++)
-            if (buffers[j]->size > bytes)
-                buffer_release(buffers[j]);
+        release_buffer_above(&stage->plain_memory[i], bytes);
+        release_buffer_above(&stage->input_buffers[i], bytes);
+        release_buffer_above(&stage->answer_buffers[i], bytes);
     }
     paged_trim();
     if (stage->reserved)

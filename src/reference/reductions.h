@@ -71,7 +71,7 @@ RULE bits float_sum(type t, bits start, struct run x) {
 }
 
 /* `start` and each f16 of the run in turn, with the total kept in f32 until the end. */
-static bits reduce_halves(type t, bits start, char sign, struct run x) {
+static inline bits reduce_halves(type t, bits start, char sign, struct run x) {
     if (bits_are_nan(t, start))
         return quieted(t, start);
     float total = as_float(t, start);

@@ -81,7 +81,7 @@ static bool takes_turn(struct planner *planner) {
 
 static void add_task(struct task_plan *plan, const struct check *check, const char *name,
                      struct sweep sweep, bool starts_bundle, size_t first_of_kernels) {
-    if (starts_bundle) {
+    if (starts_bundle || !plan->bundles) {
         struct kernel *kernels = allocate(sweep.count, sizeof *kernels);
         memcpy(kernels, sweep.kernels, sweep.count * sizeof *kernels);
         APPEND(plan->bundles, plan->bundle_count,

@@ -77,6 +77,8 @@ static bool is_same_fault(const struct finding *known, const struct finding *fou
 
 static bool adopt(struct shrinker *shrinker, struct call call) {
     struct finding finding;
+    /* A call has no padding, and the whole of its union is set. */
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
     if (memcmp(&call, &shrinker->best.call, sizeof call) == 0)
         return true;
     if (!attempt(shrinker, &call, &finding) || !is_same_fault(&shrinker->best.finding, &finding))
@@ -179,14 +181,18 @@ static void simplify_values(struct shrinker *shrinker) {
     struct call plain = without_plants(best->call);
     plain.first = plain.seed = 0;
     plain.pattern = plain_pattern(plain.op, 0);
-    best->needs_values = true;
-    for (int64_t first = 0; first < (plain.n > LONG_CALL ? 1 : 4) && best->needs_values; first++) {
+    size_t attempts_before = shrinker->next;
+    for (int64_t first = 0; first < (plain.n > LONG_CALL ? 1 : 4); first++) {
         struct call candidate = plain;
         candidate.first = first * 101;
-        best->needs_values = !adopt(shrinker, candidate);
+        if (adopt(shrinker, candidate)) {
+            best->needs_values = false;
+            return;
+        }
     }
-    if (!best->needs_values)
+    if (shrinker->next == attempts_before) /* the budget is spent, so nothing was learnt */
         return;
+    best->needs_values = true;
     bool element = is_about_values(&best->finding) && call_is_elementwise(&plain);
     struct call candidate = pinned(shrinker, element);
     memcpy(plain.plants, candidate.plants, sizeof plain.plants);

@@ -144,8 +144,8 @@ REDUCTION(sum, f32) {
     for (int lane = 0; lane < 16; lane++)
         sum += lanes[lane];
     put(c, 0,
-        isnan(sum) && bits_are_nan(c.t, float_sum(c.t, whole(c))) ? float_sum(c.t, whole(c))
-                                                                  : from_float(c.t, sum));
+        isnan(sum) && bits_are_nan(c.t, float_sum(c.t, 0, whole(c))) ? float_sum(c.t, 0, whole(c))
+                                                                     : from_float(c.t, sum));
 }
 
 /* Backwards, and in more precision. */
@@ -161,7 +161,7 @@ REDUCTION(sum, f16) {
     float sum = 0;
     for (ptrdiff_t i = 0; i < c.n; i++)
         sum += f16_at(at(c, 0, i));
-    put(c, 0, isnan(sum) ? float_sum(c.t, whole(c)) : half_from_double(sum));
+    put(c, 0, isnan(sum) ? float_sum(c.t, 0, whole(c)) : half_from_double(sum));
 }
 
 BINARY(fmax, f64) {

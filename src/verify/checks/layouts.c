@@ -278,20 +278,25 @@ int rows_slices(const struct sweep *sweep) {
     return sweep->op->size_count > 1;
 }
 
+/* A few rows meet every short length; more rows meet three lengths at random. */
+static void try_rows(struct sweep *sweep, int size, int64_t rows) {
+    for (int turn = 0; turn < (rows <= 33 ? 34 : 3); turn++) {
+        struct call call = turn % 2 ? at_end(sweep->plain) : sweep->plain;
+        for (int other = 1; other < call.op->size_count; other++)
+            call.sizes[other] = 1 + sweep_random(sweep, 9);
+        call.sizes[size] = rows;
+        call.n = rows <= 33 ? turn : 1 + sweep_random(sweep, 40);
+        if (sweep_affords(sweep, 0, 1))
+            sweep_layout(sweep, call);
+    }
+}
+
 /* Every size has blocks and tails of its own, and they meet in the corners. */
 void check_rows(struct sweep *sweep) {
     const struct op *op = sweep->op;
     for (int size = 1; size < op->size_count; size++)
         for (int64_t rows = 0; rows <= two_blocks(sweep); rows++)
-            for (int turn = 0; turn < (rows <= 33 ? 34 : 3); turn++) {
-                struct call call = turn % 2 ? at_end(sweep->plain) : sweep->plain;
-                for (int other = 1; other < op->size_count; other++)
-                    call.sizes[other] = 1 + sweep_random(sweep, 9);
-                call.sizes[size] = rows;
-                call.n = rows <= 33 ? turn : 1 + sweep_random(sweep, 40);
-                if (sweep_affords(sweep, 0, 1))
-                    sweep_layout(sweep, call);
-            }
+            try_rows(sweep, size, rows);
     for (int size = 1; size < op->size_count && sweep->depth > DEPTH_QUICK; size++) {
         struct call call = sweep->plain;
         call.n = 3;
