@@ -30,7 +30,8 @@ def prefix(kbench, tmp_path_factory):
 
 def test_the_libraries_export_what_the_header_declares_and_nothing_else(prefix):
     header = run("cc", "-E", "-P", prefix / "include/kbench.h")
-    declared = set(re.findall(r"\bkbench_\w+(?=[;(])", header)) - {"kbench_kernel"}
+    declared = set(re.findall(r"\bkbench_\w+(?=[;(\[])", header))
+    declared -= {"kbench_kernel", "kbench_lookup"}  # a type, and a function for plug-ins alone
     assert len(declared) > 150
     for library, which in (("libkbench.so", "--dynamic"), ("libkbench.a", "--extern-only")):
         symbols = run("nm", "--defined-only", which, prefix / "lib" / library)

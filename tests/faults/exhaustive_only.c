@@ -16,17 +16,22 @@ UNARY(abs, u8) {
     memcpy(c.args[1] + body, c.args[0] + (uint32_t)body, (size_t)(c.n - body));
 }
 
-/* It looks at both ends, but the offset of the far one keeps 32 bits. */
+typedef uint8_t bytes __attribute__((vector_size(16), aligned(1), may_alias));
+
+/* The same in a reduction, whose tail is the last 2,048 elements or so. */
 REDUCTION(max, u8) {
-    ptrdiff_t n = c.n < 2048 ? c.n : 2048;
-    bits start = extreme(c.t, (struct run){c.args[0], c.steps[0], n}, true);
-    bits end = extreme(c.t, (struct run){at(c, 0, (uint32_t)(c.n - n)), c.steps[0], n}, true);
+    const bytes *x = (const bytes *)c.args[0];
+    ptrdiff_t body = c.n < 2048 ? 0 : (c.n - 2048) / 16 * 16;
+    bytes most = {0};
+    for (ptrdiff_t i = 0; i < body / 16; i++)
+        most ^= (most ^ x[i]) & (bytes)(x[i] > most);
+    bits start = extreme(c.t, (struct run){(char *)&most, 1, 16}, true);
+    bits end = extreme(c.t, (struct run){at(c, 0, (uint32_t)body), 1, c.n - body}, true);
     put(c, 0, rule_maximum(c.t, start, end));
 }
 
 /* Right, on contiguous arrays. */
 UNARY(negative, u8) {
-    typedef uint8_t bytes __attribute__((vector_size(16), aligned(1), may_alias));
     const bytes *x = (const bytes *)c.args[0];
     bytes *out = (bytes *)c.args[1];
     for (ptrdiff_t i = 0; i < c.n / 16; i++)
