@@ -105,9 +105,10 @@ static void assert_judged(const struct op *description, const char *smallest) {
     assert_int_equal(replayed.items[0].status, STATUS_FAILED);
     assert_int_equal(mended.items[0].status, STATUS_OK);
     assert_timed(op, right);
-    struct results *all[] = {&good, &bad, &replayed, &mended};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        results_free(all[i]);
+    results_free(&good);
+    results_free(&bad);
+    results_free(&replayed);
+    results_free(&mended);
 }
 
 TEST(a_comparison_that_gives_bool) {
