@@ -60,6 +60,27 @@ static unsigned size_objections(const struct contract *contract, const struct op
                 : 0);
 }
 
+/* NULL if the contract gives the operand no range of its own. */
+static const struct range *own_range(const struct contract *contract,
+                                     const struct operand *operand) {
+    for (int i = 0; i < MOST_RANGES; i++)
+        if (strcmp(contract->ranges[i].operand, operand->name) == 0)
+            return &contract->ranges[i].range;
+    return NULL;
+}
+
+/* Twins are one array, whose values are chosen for the first of them. */
+static unsigned twin_objections(const struct contract *contract, const struct call *call,
+                                int operand) {
+    if (!(call->twins >> operand & 1))
+        return 0;
+    const struct operand *operands = call->op->operands;
+    const struct range *own = own_range(contract, &operands[operand]);
+    const struct range *first = own_range(contract, &operands[call_leader(call, operand)]);
+    bool same = own && first ? own->low == first->low && own->high == first->high : own == first;
+    return same ? 0 : WORD_RANGES;
+}
+
 unsigned contract_objections(const struct contract *contract, const struct call *call,
                              const struct layout *layout) {
     const struct op *op = call->op;
@@ -74,7 +95,8 @@ unsigned contract_objections(const struct contract *contract, const struct call 
     EACH_OPERAND (i, op) {
         const struct extent *extent = &layout->extents[i];
         objections |= step_objections(contract, call, i);
-        against |= address_objections(contract, call, extent, i);
+        against |=
+            address_objections(contract, call, extent, i) | twin_objections(contract, call, i);
         if (extent->step && labs(extent->step) < extent->dtype->size) /* which mixes its values */
             against |= WORDS_ON_INPUTS;
     }
@@ -173,11 +195,11 @@ static bool allowed_ranks(const struct contract *contract, const struct operand 
     bool narrowed = is_float(part) && contract->words & (WORDS_ON_INPUTS & ~WORD_RANGES);
     if (is_float(part) && contract->words & WORD_DOMAIN)
         range = contract->domain;
-    for (int i = 0; i < MOST_RANGES; i++) /* its own range stands in place of the domain */
-        if (strcmp(contract->ranges[i].operand, operand->name) == 0) {
-            range = contract->ranges[i].range;
-            narrowed = true;
-        }
+    const struct range *own = own_range(contract, operand);
+    if (own) { /* which stands in place of the domain */
+        range = *own;
+        narrowed = true;
+    }
     *ranks = (struct ranks){rank_inside(part, range.low, 1), rank_inside(part, range.high, -1)};
     if (is_float(part) && contract->words & WORD_FINITE) {
         ranks->low = MAX(ranks->low, -(__int128)infinity_bits(part));

@@ -80,7 +80,9 @@ def test_order_does_not_excuse_a_long_sum_that_drops_elements(kbench, dtype, dro
 def test_gate_times_a_kernel_on_cases_that_its_contract_allows(kbench):
     source = """const char kbench_contract[] = "clip: array-bounds; abs: multiple-of=7";
     UNARY(abs, u8) { right(c, 0, c.n); }
-    CLIP(u8) { for (int i = 0; i < %d; i++) { right(c, 0, c.n); __asm__ volatile("" ::: "memory"); } }
+    CLIP(u8) {
+        for (int i = 0; i < %d; i++) { right(c, 0, c.n); __asm__ volatile("" ::: "memory"); }
+    }
     """
     source = source.replace("clip: array-bounds", "clip: array-bounds not-in-place")
     libraries = ("--base", kit("old", source % 1), "--head", kit("new", source % 30))
@@ -117,6 +119,12 @@ def test_no_shard_passes_a_selection_that_is_all_skipped(kbench, selection, shar
     assert "zero checks" in kbench.refuses(*selection, "--plugin", plugin, "--shard", shard)
 
 
+@pytest.mark.parametrize("ranges", ["a=1..99", "b=1..99", "a=0..9,b=5..99", "a=1..99,b=1..99"])
+def test_a_range_on_an_input_fails_no_right_kernel(kbench, ranges):
+    options = ("--op", "add", "--dtype", "u8,f32", "--impl", "portable", "--quick")
+    kbench("verify", *options, "--relax", ranges)
+
+
 def hints(report):
     return set(re.findall(r"--relax (\S+),", "\n".join(failures(report))))
 
@@ -128,7 +136,10 @@ def test_no_tolerance_is_suggested_for_an_exact_op(kbench):
 
 @pytest.mark.parametrize(("also", "expected"), [("", {"nan-bits"}), ("c.n -= c.n == 1000;", set())])
 def test_a_word_is_suggested_only_if_everything_passes_with_it(kbench, also, expected):
-    source = f"UNARY(floor, f32) {{ {also} RIGHT_EXCEPT(bits_are_nan(c.t, get(c, 0, i)), get(c, 0, i)); }}"
+    source = f"""UNARY(floor, f32) {{
+        {also}
+        RIGHT_EXCEPT(bits_are_nan(c.t, get(c, 0, i)), get(c, 0, i));
+    }}"""
     options = ("--plugin", kit("floor", source), "--case", "*/check:values", "--quick")
     report = kbench.report("verify", *options, code=1)
     assert hints(report) == expected
