@@ -51,12 +51,14 @@ def test_the_table_has_a_row_for_each_case_and_ends_with_conclusions(kbench):
     assert lines[2].split()[1:-1] == list(dict.fromkeys(result["impl"] for result in results))
     text = "\n".join(lines)
     fastest = re.search(r"^(\w+) is the fastest", text, re.MULTILINE)[1]
-    factor = re.search(r"([\d.]+) ± [\d.]+ times faster than scalar", text)[1]
+    leads = re.findall(r"([\d.]+) ± [\d.]+ times (?:faster than|as fast as) (\w+)", text)
+    assert {fastest, *(impl for _, impl in leads)} == {result["impl"] for result in results}
 
     def mean(impl):
         return statistics.geometric_mean(r["ns"]["median"] for r in results if r["impl"] == impl)
 
-    assert float(factor) == pytest.approx(mean("scalar") / mean(fastest), abs=0.006)
+    for factor, impl in leads:
+        assert float(factor) == pytest.approx(mean(impl) / mean(fastest), abs=0.006)
     assert "Furthest from the ceiling" in text
     assert lines[-1].startswith(f"PASSED on {len(rows)} cases")
 
