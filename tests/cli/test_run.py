@@ -1,5 +1,6 @@
 """kbench run and list on generated cases, and the selectors."""
 
+import contextlib
 import json
 import os
 import pty
@@ -90,7 +91,13 @@ def test_colour_on_a_terminal(kbench, no_color, colored):
     ours, theirs = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": no_color}
     kbench("run", "--case", "abs/i8/n:5", capture_output=False, stdout=theirs, env=environment)
-    assert (b"\x1b[32m" in os.read(ours, 4096)) == colored
+    os.close(theirs)
+    text = b""
+    with contextlib.suppress(OSError):  # a terminal gives its text in pieces, and then EIO
+        while piece := os.read(ours, 4096):
+            text += piece
+    assert b"PASSED" in text
+    assert (b"\x1b[32m" in text) == colored
 
 
 @pytest.mark.parametrize(
