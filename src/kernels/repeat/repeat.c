@@ -52,11 +52,13 @@ static bool suits_periods(const struct repeat_job *job, ptrdiff_t total) {
 }
 
 static void repeat_unaligned(const struct repeat_job *job, ptrdiff_t total, ptrdiff_t longest) {
+    /* The sparse path's masked loads are not prefetched, and short rows overlap too few. */
+    bool has_short_far_rows = job->n < LISTED_AT_ONCE && waits_for_memory(job);
     if (job->chunk == VEC_BYTES)
         repeat_wide_chunks(job);
     else if (job->count_step == 0)
         repeat_exactly(job);
-    else if (4 * total <= job->n)
+    else if (4 * total <= job->n && !has_short_far_rows)
         repeat_sparse_runs(job);
     else if (longest <= MAX_SLOT_BYTES && job->chunk <= MAX_SLOT_BYTES / 2 && job->n >= 32)
         repeat_packed_runs(job, longest);
