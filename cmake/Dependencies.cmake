@@ -3,6 +3,13 @@ find_package(Threads REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8.0)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 
+# Decodes x86 instructions, to follow a kernel's paths.
+set(decoder_libraries)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  find_library(KBENCH_ZYDIS Zydis REQUIRED DOC "Zydis 4, from libzydis-dev")
+  set(decoder_libraries ${KBENCH_ZYDIS})
+endif()
+
 # The dashboard runs Chart.js in a plain <script>, so it needs the UMD build: chart.umd.min.js or
 # chart.umd.js in version 4, and chart.min.js in version 3.
 find_file(KBENCH_CHART_JS NAMES chart.umd.min.js chart.umd.js chart.min.js NO_CMAKE_FIND_ROOT_PATH

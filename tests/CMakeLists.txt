@@ -40,6 +40,15 @@ endif()
 add_test(NAME verify COMMAND kbench verify ${depth})
 set_tests_properties(verify PROPERTIES PROCESSORS 2)
 
+# Each architecture has its own decoder, so every preset must find these thresholds.
+add_library(thresholds MODULE traced/thresholds.c)
+target_include_directories(thresholds PRIVATE ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(thresholds PROPERTIES C_VISIBILITY_PRESET default)
+add_test(NAME paths COMMAND kbench verify --plugin $<TARGET_FILE:thresholds> --paths
+  --case */check:paths)
+set_tests_properties(paths PROPERTIES PASS_REGULAR_EXPRESSION
+  "call: n = 300001. out has a step of 2 bytes.*Path from n = 1,048,576. out is x")
+
 option(KBENCH_TEST_CLI "Also test the command line, with pytest" ON)
 if(KBENCH_TEST_CLI)
   find_program(KBENCH_PYTEST NAMES pytest-3 pytest REQUIRED)

@@ -9,7 +9,7 @@
 #include "verify/cases.h"
 #include "verify/expression_goldens.h"
 
-static int quick, exhaustive;
+static int quick, exhaustive, lists_paths;
 
 /* Each dtype takes seconds to compile. */
 static const unsigned usual_expression_dtypes = 1U << DTYPE_f16 | 1U << DTYPE_f32 | 1U << DTYPE_f64;
@@ -199,6 +199,7 @@ static int verify(const char *const *arguments) {
                                         .depth = quick        ? DEPTH_QUICK
                                                  : exhaustive ? DEPTH_EXHAUSTIVE
                                                               : DEPTH_FULL,
+                                        .lists_paths = lists_paths,
                                         .seed = session->selection.seed,
                                         .jobs = session->selection.jobs,
                                         .patterns = agenda.check_patterns,
@@ -234,6 +235,7 @@ const struct command verify_command = {
     .options =
         (const struct command_option[]){
             FLAG_OPTION("quick", &quick, "thinner sweeps, for emulators and sanitizers"),
+            FLAG_OPTION("paths", &lists_paths, "list a plug-in's paths and its unreached code"),
             FLAG_OPTION("exhaustive", &exhaustive,
                         "also all 2^32 f32 inputs and f16 pairs, and a length above 2^32"),
             OPTION_GROUP(selector_options, "Selectors"), OPTION_GROUP(report_options, "Reports"),

@@ -152,7 +152,6 @@ static _Noreturn void serve(const struct running_pool *running, int number, pid_
     setvbuf(stdout, NULL, _IONBF, 0); /* or a crash would lose the text */
     own_pool = running;
     own_watch = running->workers[number].watch;
-    hook = NULL;
     signal(SIGXFSZ, SIG_IGN); /* so that a write fails, and says why */
     worker_catch_signals();
     if (pool->start)

@@ -44,8 +44,30 @@ static void print_verdict(FILE *out, const struct results *results) {
     names_free(&failed);
 }
 
+/* The whole, and the kernel of which least was seen. */
+static void print_branches(FILE *out, const struct results *results) {
+    const struct result *least = NULL;
+    int64_t reached = 0, found = 0;
+    for (const struct result *r = results->items; r < results->items + results->count; r++) {
+        reached += r->branches.reached;
+        found += r->branches.found;
+        if (r->branches.found && (!least || r->branches.reached * least->branches.found <
+                                                least->branches.reached * r->branches.found))
+            least = r;
+    }
+    if (!least)
+        return;
+    fprintf(out, "Reached %" PRId64 " of %" PRId64 " branch%s", reached, found,
+            found == 1 ? "" : "es");
+    if (reached < found && least->branches.found < found)
+        fprintf(out, "; least in %s, %" PRId64 " of %" PRId64, least->kernel,
+                least->branches.reached, least->branches.found);
+    fputs(reached < found ? ". --paths lists the rest.\n" : ".\n", out);
+}
+
 void print_verification(FILE *out, const struct results *results) {
     print_failures(out, results);
     print_leniency(out, results);
+    print_branches(out, results);
     print_verdict(out, results);
 }

@@ -9,6 +9,10 @@ static void check_far(struct sweep *sweep) {
         check_far_strides(sweep);
 }
 
+static int plugins_only(const struct sweep *sweep) {
+    return sweep->kernels->function.library != NULL;
+}
+
 const struct check checks[] = {
     {"lengths", check_lengths, check_count_lengths, .starts_process = true},
     {"counts", .with_counts = check_counts},
@@ -24,6 +28,11 @@ const struct check checks[] = {
     {"sizes", check_sizes, .with_counts = check_count_sizes},
     {"random", check_random, .with_counts = check_count_random},
     {"threads", check_threads, check_threads, .own_calls = true, .unless = WORD_SINGLE_THREAD},
+    {"neighbours", check_neighbours, check_neighbours, .own_calls = true},
+    {"leaks", check_leaks, check_leaks, .own_calls = true, .slices = plugins_only},
+    {"first-call", check_first_call, check_first_call, .starts_process = true, .once = true,
+     .own_calls = true, .unless = WORD_SINGLE_THREAD, .slices = plugins_only},
+    {"paths", check_paths, check_paths, .own_calls = true, .slices = plugins_only},
     {"large", check_large, check_count_large, .starts_process = true, .slices = large_slices},
     {"every-value", check_every_value, .starts_process = true, .once = true,
      .depth = DEPTH_EXHAUSTIVE, .slices = every_value_slices},

@@ -184,6 +184,18 @@ static void add_operand_layout(char **text, const struct call *call, int operand
         append_text(text, "; %s is %s", name, name_of(op, call_leader(call, operand)));
 }
 
+char *describe_layout(const struct call *call) {
+    char *text = copy_text("");
+    if (op_has_counts(call->op))
+        append_text(&text, "; chunks of %" PRId64 " bytes; %s %" PRId64, call->sizes[SIZE_CHUNK],
+                    call->counts.kind == COUNTS_SHARED ? "a shared count of" : "counts up to",
+                    call->counts.high);
+    EACH_OPERAND (operand, call->op)
+        add_operand_layout(&text, call, operand);
+    append_text(&text, "%s", *text ? "" : "; contiguous and aligned");
+    return text;
+}
+
 static void add_call(char **text, const struct diagnosis *diagnosis) {
     const struct call *call = &diagnosis->call;
     const struct op *op = call->op;

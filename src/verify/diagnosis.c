@@ -126,6 +126,8 @@ static struct contract layout_advice(struct shrinker *shrinker) {
                            .alignment = BUFFER_ALIGNMENT};
     unsigned words = call_folds(&call) ? 0 : contract_objections(&all, &call, &layout);
     struct contract advice = {.words = words & -words};
+    if (call.n > 2 * op_block(call.op) + 1) /* it takes this layout when short, so it means to */
+        return (struct contract){0};
     if (advice.words == WORD_ALIGNED)
         advice.alignment = alignment_needed(shrinker);
     bool has_bounds = call.op->inputs > 1 && is_bound(&call.op->operands[1]);

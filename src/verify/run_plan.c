@@ -4,6 +4,7 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "engine/workers.h"
+#include "verify/coverage.h"
 #include "verify/describe.h"
 
 struct running_plan {
@@ -63,9 +64,14 @@ static void run_bundle(void *context, size_t number, int worker) {
     const struct bundle *bundle = &running->plan->bundles[number];
     struct activity *activity = &running->activities[worker];
     activity->stage.unpaged = running->blocks_signals[number];
-    for (size_t task = bundle->first; task < bundle->end; task++)
-        if (run_task(running, &running->plan->tasks[task], activity))
-            worker_start_over();
+    bool harmed = false;
+    for (size_t task = bundle->first; task < bundle->end && !harmed; task++)
+        harmed = run_task(running, &running->plan->tasks[task], activity);
+    struct sweep first = running->plan->tasks[bundle->first].sweep;
+    first.mailbox = running->mailbox;
+    coverage_send(&first);
+    if (harmed)
+        worker_start_over();
 }
 
 /* A handler cannot mend a fault in a thread that blocks its signal. */

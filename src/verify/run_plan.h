@@ -9,10 +9,3 @@ void run_plan(const struct task_plan *plan, int jobs, const struct mailbox *mail
 /* The earlier task after which there is no point in calling the task's kernel number `k`: a slice
  * of the same check that failed, or any check in which it hung. NULL if there is none. */
 const struct task *stopper(const struct task_plan *plan, const struct task *task, size_t k);
-
-static inline bool has_failure(const struct score *score) {
-    for (int severity = 0; severity < SEVERITIES; severity++)
-        if (score->failures[severity].finding.fault)
-            return true;
-    return false;
-}

@@ -8,6 +8,7 @@
 #include "call/specials.h"
 #include "core/error.h"
 #include "engine/library.h"
+#include "verify/coverage.h"
 
 /* From here on a sum's bound is not worth working out. */
 enum { WHOLE_NUMBERS_FROM = 64, WHOLE_NUMBERS_ALONE_FROM = 1 << 18 };
@@ -113,6 +114,7 @@ bool sweep_announce(struct sweep *sweep, size_t kernel) {
         sweep->scores[kernel].state = SCORE_DONE;
         return false;
     }
+    coverage_start(sweep);
     sweep->activity->last_called = &sweep->scores[kernel];
     sweep->scores[kernel].calls++;
     return true;

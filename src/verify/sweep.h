@@ -27,6 +27,13 @@ struct score {
     struct failure failures[SEVERITIES];
 };
 
+static inline bool has_failure(const struct score *score) {
+    for (int severity = 0; severity < SEVERITIES; severity++)
+        if (score->failures[severity].finding.fault)
+            return true;
+    return false;
+}
+
 /* What a worker is doing, in shared memory, for its parent to see if it dies. */
 struct activity {
     size_t task;
@@ -36,7 +43,7 @@ struct activity {
 };
 
 /* What a sweep may send its parent, about one kernel. */
-enum { SENT_NOTE, SENT_PATHS, SENT_BRANCHES, SENT_UNREACHED };
+enum { SENT_NOTE, SENT_BRANCHES, SENT_UNREACHED };
 
 struct sweep {
     const struct op *op;

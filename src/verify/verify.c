@@ -4,6 +4,7 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "load/survey.h"
+#include "verify/coverage.h"
 #include "verify/describe.h"
 #include "verify/hints.h"
 #include "verify/replay.h"
@@ -169,6 +170,19 @@ static void read_notes(const struct collector *collector, struct mailbox *mailbo
     }
 }
 
+/* A kernel's figure goes on the result of its first check. */
+static void read_coverage(const struct collector *collector, struct mailbox *mailbox) {
+    const struct task_plan *plan = &collector->plan;
+    AUTO_FREE struct coverage *coverages = allocate(plan->score_count, sizeof *coverages);
+    AUTO_FREE size_t *firsts = allocate(plan->score_count, sizeof *firsts);
+    for (const struct task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
+        firsts[task->sweep.first_subject] = plan->tasks[task->first_of_kernels].sweep.first_subject;
+    EACH_MESSAGE (message, mailbox)
+        coverage_add(&coverages[firsts[message->subject]], message);
+    for (size_t i = 0; i < plan->score_count; i++)
+        coverage_conclude(&coverages[i], &collector->results->items[collector->result_of_score[i]]);
+}
+
 void verify_kernels(const struct verification *verification, struct results *results) {
     struct collector collector = {verification, plan_make(verification, NULL), .results = results};
     const struct task_plan *plan = &collector.plan;
@@ -183,6 +197,7 @@ void verify_kernels(const struct verification *verification, struct results *res
             collect(&collector, plan->tasks + start, plan->tasks + end, k);
     }
     read_notes(&collector, &mailbox);
+    read_coverage(&collector, &mailbox);
     explain_all(&collector);
     progress_clear();
     mailbox_close(&mailbox);

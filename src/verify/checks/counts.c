@@ -196,6 +196,9 @@ static void try_wide_numbers(struct sweep *sweep, int64_t wide) {
     rows.sizes[SIZE_OUTER] = wide;
     try_anywhere(sweep, count);
     try_anywhere(sweep, one_count);
+    count.sizes[SIZE_OUTER] = one_count.sizes[SIZE_OUTER] = 2;
+    try_anywhere(sweep, count);
+    try_anywhere(sweep, one_count);
     try_anywhere(sweep, chunk);
     try_anywhere(sweep, rows);
 }

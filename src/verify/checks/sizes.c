@@ -16,8 +16,7 @@ static int64_t odd_above(struct sweep *sweep, int64_t n) {
     return n + 1 + 2 * sweep_random(sweep, op_block(sweep->op));
 }
 
-/* The greatest and least value throughout, which overflow a narrow running sum soonest. */
-static void try_extremes(struct sweep *sweep, struct call call) {
+void try_extremes(struct sweep *sweep, struct call call) {
     const struct dtype *dtype = main_dtype(call.op);
     uint64_t greatest = dtype->kind == 'b'   ? 1
                         : dtype->kind == 'u' ? all_bits(dtype)
@@ -69,7 +68,7 @@ static bool may_add_up(const struct op *op) {
     return op_reduces(op) && (op->decider == DECIDED_BY_ALL || op->decider == DECIDED_BY_ANY);
 }
 
-static void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost) {
+void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost) {
     bool overflows_16_bits = call.n >> 17 == 1; /* in each of many lanes */
     if (call.op->decider != DECIDED_BY_ALL && sweep_affords(sweep, 4 * cost, 4))
         try_block_edges(sweep, call, cost);

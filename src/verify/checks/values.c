@@ -92,12 +92,31 @@ static void try_scalar_arithmetic(struct sweep *sweep, int operand) {
     }
 }
 
+/* A scalar power of two invites a shift, or a change of exponent. So it takes each one. */
+static void try_scalar_powers(struct sweep *sweep, int operand) {
+    const struct dtype *part = sweep->op->operands[operand].dtype->part;
+    int low = is_float(part) ? part->fraction_bits : 8 * part->size;
+    uint64_t exponents = is_float(part) ? infinity_bits(part) >> low : 0;
+    for (uint64_t i = 0; i < (uint64_t)low + exponents && sweep->op->elementwise; i++) {
+        struct call call = sweep->plain;
+        uint64_t bits = i < (uint64_t)low ? (uint64_t)1 << i : (i - (uint64_t)low) << low;
+        call.steps[operand] = 0;
+        call.n = 67;
+        call.pattern = i % 2 ? PATTERN_MIXED : PATTERN_BITS;
+        call.first = sweep_random(sweep, 1 << 20);
+        call_plant(&call, operand, 0, 1, sweep_random(sweep, 4) ? bits : bits | sign_bit(part));
+        if (part->kind != 'b' && sweep_affords(sweep, call.n, 0.125))
+            sweep_try(sweep, &call);
+    }
+}
+
 static void try_every_scalar(struct sweep *sweep) {
     const struct call *plain = &sweep->plain;
     for (int operand = 0; operand < plain->op->output; operand++) {
         if (can_stride(plain, operand) || !call_has_array(plain, operand)) {
             try_scalars(sweep, operand, operand);
             try_scalar_arithmetic(sweep, operand);
+            try_scalar_powers(sweep, operand);
         }
         if (operand > 0 && !plain->steps[operand] && !plain->steps[operand - 1])
             try_scalars(sweep, operand, operand - 1);

@@ -1,0 +1,17 @@
+/* The machine code of users' libraries, in a worker that has loaded them. */
+#pragma once
+
+#include "arch/instruction.h"
+
+/* Makes that code writable. Fails if the system does not allow it. */
+bool code_make_writable(void);
+
+/* All that follows is safe in a signal handler. */
+bool is_users_code(uintptr_t address);
+struct code code_read(uintptr_t address);
+
+/* As many bytes as a breakpoint has. */
+void code_write(uintptr_t address, const uint8_t *bytes);
+
+/* Stands for the address in any worker, wherever that one has loaded the library. */
+uint64_t code_key(uintptr_t address);

@@ -1,0 +1,92 @@
+#include "verify/coverage.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "trace/tracer.h"
+
+struct branch {
+    uint64_t key;
+    bool reached;
+    const char *place; /* in the parent, for an unreached branch that is to be listed */
+};
+
+void coverage_start(const struct sweep *sweep) {
+    const struct function *function = &sweep->kernels->function;
+    if (!function->library || trace_has_started())
+        return;
+    bool traced =
+        sweep->stage->unpaged ? FAIL("it blocks signals") : trace_start(function->address);
+    if (!traced && !sweep->scores->calls) {
+        AUTO_FREE char *note = format_text("Its branches were not counted: %s.", last_failure());
+        sweep_note(sweep, 0, note);
+    }
+}
+
+/* The offset in the file is what addr2line takes. */
+static void send_place(const struct sweep *sweep, uintptr_t address) {
+    Dl_info found;
+    if (!dladdr((void *)address, &found))
+        return;
+    AUTO_FREE char *text =
+        format_text("%016" PRIx64 "%s+0x%" PRIxPTR, code_key(address), basename(found.dli_fname),
+                    address - (uintptr_t)found.dli_fbase);
+    if (found.dli_sname)
+        append_text(&text, " (%s+0x%" PRIxPTR ")", found.dli_sname,
+                    address - (uintptr_t)found.dli_saddr);
+    mailbox_send_text(sweep->mailbox, SENT_UNREACHED, sweep->first_subject, text);
+}
+
+void coverage_send(const struct sweep *sweep) {
+    AUTO_FREE struct branch *branches = NULL;
+    size_t count = 0, site_count = 0;
+    struct site *const *sites = trace_survey(&site_count);
+    for (size_t i = 0; i < site_count; i++) {
+        if (sites[i]->is_branch)
+            APPEND(branches, count,
+                   (struct branch){code_key(sites[i]->address), sites[i]->reached, NULL});
+        if (sites[i]->is_branch && !sites[i]->reached && sweep->lists_paths)
+            send_place(sweep, sites[i]->address);
+    }
+    if (count)
+        mailbox_send(sweep->mailbox, SENT_BRANCHES, sweep->first_subject, branches,
+                     count * sizeof *branches);
+}
+
+void coverage_add(struct coverage *coverage, const struct message *message) {
+    enum { KEY_DIGITS = 16 };
+    const struct branch *sent = (const void *)message->bytes;
+    for (size_t i = 0; message->kind == SENT_BRANCHES && i < message->length / sizeof *sent; i++)
+        APPEND(coverage->branches, coverage->count, sent[i]);
+    if (message->kind == SENT_UNREACHED) {
+        AUTO_FREE char *key = format_text("%.*s", KEY_DIGITS, message->bytes);
+        APPEND(coverage->branches, coverage->count,
+               (struct branch){strtoull(key, NULL, 16), false, message->bytes + KEY_DIGITS});
+    }
+}
+
+/* Of the reports of one branch, the most telling comes first. */
+static int by_key(const void *left, const void *right) {
+    const struct branch *a = left, *b = right;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return b->reached - a->reached ?: !a->place - !b->place;
+}
+
+void coverage_conclude(struct coverage *coverage, struct result *result) {
+    if (coverage->count)
+        qsort(coverage->branches, coverage->count, sizeof *coverage->branches, by_key);
+    for (size_t i = 0; i < coverage->count; i++) {
+        const struct branch *it = &coverage->branches[i];
+        if (i && it->key == it[-1].key)
+            continue;
+        result->branches.found++;
+        result->branches.reached += it->reached;
+        if (it->place)
+            append_text(&result->note, "%sNot reached: %s", result->note ? "\n" : "", it->place);
+    }
+    free(coverage->branches);
+}

@@ -1,0 +1,219 @@
+/* Two ways to an edge. Short calls show what the kernel compares its length with, even where no
+ * branch follows. Long calls that are only claimed show where new code starts to run, however the
+ * kernel decides that. */
+#include "verify/edges.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <sys/param.h>
+
+#include "core/error.h"
+#include "core/memory.h"
+#include "engine/footprint.h"
+#include "engine/library.h"
+#include "engine/workers.h"
+#include "trace/tracer.h"
+
+#define LONGEST_EDGE ((int64_t)1 << 33)
+
+/* Below SHORTEST_EDGE, other checks try every length. */
+enum { SAMPLES = 3, FIRST_SAMPLE = 256, SAMPLE_GAP = 192, SHORTEST_EDGE = 128 };
+
+/* Where no operand grows with the length, nothing stops a claim. */
+enum { LONGEST_UNSTOPPED = 1 << 20 };
+
+/* In shared memory, since a claim may well end the worker. */
+struct search {
+    struct sweep sweep;
+    const struct call *layouts;
+    struct edges *edges;
+    size_t count, next;
+    bool may_claim;
+    int64_t claimed; /* the length of the call in progress, if it is a claim */
+    struct stage stage;
+};
+
+static _Thread_local sigjmp_buf *escape;
+
+static void add_edge(struct edges *edges, int64_t n, bool exact) {
+    for (struct edge *it = edges->items; it < edges->items + edges->count; it++)
+        if (labs(it->n - n) <= GRAIN) {
+            *it = exact && !it->exact ? (struct edge){n, true} : *it;
+            return;
+        }
+    if (edges->count < MOST_EDGES && n >= SHORTEST_EDGE && n <= LONGEST_EDGE)
+        edges->items[edges->count++] = (struct edge){n, exact};
+}
+
+static bool on_signal(int number, const siginfo_t *info, ucontext_t *context) {
+    if (number != SIGTRAP && escape)
+        siglongjmp(*escape, 1);
+    return trace_signal(number, info, context);
+}
+
+/* A crash ends only the call. It is for the real calls to judge. */
+static void call_until_fault(const struct invocation *invocation) {
+    sigjmp_buf here;
+    worker_allow(call_limit(0) / 8);
+    if (!sigsetjmp(here, 1)) {
+        escape = &here;
+        invoke(invocation, 1);
+    }
+    escape = NULL;
+}
+
+/* Where a value that was sampled at evenly spaced lengths would be 0, if it is linear in them. */
+static void add_root(struct edges *edges, const int64_t *lengths, const double *values) {
+    double rise = values[1] - values[0];
+    double root = (double)lengths[0] - values[0] * (double)(lengths[1] - lengths[0]) / rise;
+    if (rise != 0 && values[2] - values[1] == rise && root > 0 && root <= (double)LONGEST_EDGE)
+        add_edge(edges, (int64_t)ceil(root), false);
+}
+
+struct comparison {
+    const struct site *site;
+    double first[SAMPLES], difference[SAMPLES];
+    int samples;
+};
+
+static void note_comparisons(struct comparison **all, size_t *count, int sample) {
+    for (size_t hit = 0; hit < trace_length(); hit++) {
+        const struct site *site = trace_hit(hit);
+        if (site->flow == FLOW_COMPARE && sample == 0)
+            APPEND(*all, *count, (struct comparison){.site = site});
+        for (struct comparison *it = *all; it && it < *all + *count; it++)
+            if (it->site == site) {
+                it->first[sample] = (double)site->compared[0];
+                it->difference[sample] =
+                    (double)(int64_t)((uint64_t)site->compared[0] - (uint64_t)site->compared[1]);
+                it->samples++;
+            }
+    }
+}
+
+/* The operands move unevenly from one sample to the next, so that a test for overlap, whose edge
+ * depends on their addresses, does not look linear. */
+static bool sample_comparisons(struct search *search, struct call call, struct edges *edges) {
+    struct sweep *sweep = &search->sweep;
+    AUTO_FREE struct comparison *all = NULL;
+    size_t count = 0;
+    int64_t lengths[SAMPLES];
+    for (int sample = 0; sample < SAMPLES; sample++) {
+        struct layout layout;
+        struct invocation invocation;
+        call.n = FIRST_SAMPLE + sample * SAMPLE_GAP;
+        EACH_OPERAND (i, call.op)
+            call.gaps[i] += sample == 1 ? 4 * BUFFER_ALIGNMENT * (i + 1) : 0;
+        if (!sweep_admits(sweep, &call, &layout) ||
+            stage_memory(&search->stage, &call, &layout) > MOST_MEMORY ||
+            !stage_set(&search->stage, &call, &layout, &sweep->contract))
+            return false;
+        lengths[sample] = call.n;
+        trial_prepare_outputs(&search->stage);
+        stage_prepare_call(&search->stage, sweep->kernels, &invocation);
+        trace_rewind(0);
+        call_until_fault(&invocation);
+        note_comparisons(&all, &count, sample);
+    }
+    for (size_t hit = 0; hit < trace_length(); hit++)
+        edges->route = edges->route * 1000003 + code_key(trace_hit(hit)->address);
+    for (size_t i = 0; i < count; i++) {
+        if (all[i].samples < SAMPLES)
+            continue;
+        add_root(edges, lengths, all[i].difference);
+        add_root(edges, lengths, all[i].first); /* compilers test a band as n - low <= width */
+    }
+    return true;
+}
+
+/* Calls the kernel on arrays that are far apart and not mapped, so that it stops at the first
+ * element. Gives whether code ran that had not before. */
+static bool claim(struct search *search, int64_t n) {
+    const struct stage *stage = &search->stage;
+    struct call call = stage->call;
+    struct layout layout;
+    struct invocation invocation;
+    char *args[MAX_OPERANDS] = {0};
+    size_t before = trace_length();
+    call.n = n;
+    if (!sweep_admits(&search->sweep, &call, &layout))
+        return false;
+    EACH_OPERAND (i, call.op) {
+        uintptr_t remote = ((uintptr_t)32 + 2 * (uintptr_t)layout.extents[i].home) << 40;
+        bool grows = layout.extents[i].bytes > stage->layout.extents[i].bytes;
+        args[i] = grows ? (char *)(remote + (uintptr_t)stage->args[i] % 4096) : stage->args[i];
+    }
+    if (n > LONGEST_UNSTOPPED &&
+        memcmp(args, stage->args, (size_t)call.op->count * sizeof *args) == 0)
+        return false;
+    invocation_prepare(&invocation, &search->sweep.kernels->function, call.op, layout.sizes, args,
+                       layout.steps);
+    search->claimed = n;
+    call_until_fault(&invocation);
+    search->claimed = 0;
+    return trace_length() > before;
+}
+
+/* The least multiple of `grain` above `low` at which new code runs, as it does at `high`. */
+static int64_t bisect(struct search *search, int64_t low, int64_t high, int64_t grain) {
+    size_t before = trace_length();
+    for (low /= grain, high /= grain; high - low > 1; trace_rewind(before)) {
+        int64_t middle = (low + high) / 2;
+        *(claim(search, middle * grain) ? &high : &low) = middle;
+    }
+    return high * grain;
+}
+
+/* It stops at a kernel that allocates by the length, since a call that is cut short never frees. */
+static void climb(struct search *search, struct edges *edges) {
+    int64_t low = 1024;
+    int64_t most_memory = process_footprint() + (int64_t)8 * MIB;
+    for (int64_t tail = 0; tail <= 4 * GRAIN; tail += tail < GRAIN ? 1 : GRAIN)
+        claim(search, low - tail); /* so that the code for tails is not new later */
+    while (low < LONGEST_EDGE && edges->count < MOST_EDGES && process_footprint() < most_memory) {
+        int64_t high = low + ((int64_t)1 << (62 - __builtin_clzll((uint64_t)low)));
+        for (size_t before = trace_length(); claim(search, high); before = trace_length()) {
+            trace_rewind(before);
+            int64_t edge = bisect(search, low, high, GRAIN);
+            edge = bisect(search, edge - GRAIN, edge, 1);
+            add_edge(edges, edge, true);
+            if (!claim(search, edge) && !claim(search, high))
+                break;
+        }
+        low = high;
+    }
+}
+
+static bool search_layouts(void *context) {
+    struct search *search = context;
+    struct function *function = &search->sweep.kernels->function;
+    memset(&search->stage, 0, sizeof search->stage);
+    if (!function_bind(function) || !trace_start(function->address))
+        return false;
+    worker_hook_signals(on_signal);
+    /* Twice, since the first calls may choose a variant or fill a table. */
+    sample_comparisons(search, search->layouts[search->next], &(struct edges){0});
+    for (; search->next < search->count; search->next++) {
+        struct edges *edges = &search->edges[search->next];
+        if (sample_comparisons(search, search->layouts[search->next], edges) && search->may_claim)
+            climb(search, edges);
+    }
+    return true;
+}
+
+bool find_edges(struct sweep *sweep, const struct call *layouts, size_t count,
+                struct edges *edges) {
+    struct search *search = shared_allocate(1, sizeof *search);
+    *search = (struct search){*sweep, layouts, shared_allocate(count, sizeof *edges), count,
+                              .may_claim = true};
+    bool whole = try_in_worker(search_layouts, search, "it", "while it was traced");
+    if (search->claimed) { /* as a kernel does that starts threads there, or takes a lock */
+        add_edge(&search->edges[search->next], search->claimed, false);
+        search->may_claim = false;
+        whole = try_in_worker(search_layouts, search, "it", "while it was traced");
+    }
+    memcpy(edges, search->edges, count * sizeof *edges);
+    shared_free(search->edges, count, sizeof *edges);
+    shared_free(search, 1, sizeof *search);
+    return whole;
+}

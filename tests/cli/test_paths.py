@@ -1,0 +1,141 @@
+"""Faults that no fixed grid of calls shows, and the account of what was reached."""
+
+import os
+import random
+from pathlib import Path
+
+import pytest
+from plugins import build, build_text, with_status
+from threshold_kernels import draw
+
+pytestmark = pytest.mark.skipif(
+    bool(os.environ.get("KBENCH_SANITIZED")), reason="ASan has its own heap, and is slow"
+)
+
+LOOP = "for (ptrdiff_t i = 0; i < n; i++) a[1][i * s[1]] = a[0][i * s[0]];"
+DROPS_TAIL = f"ptrdiff_t n = d[0]; if (s[1] == 2 && n >= 2097152) n &= ~15; {LOOP}"
+
+
+def check(kbench, plugin, name, *options, code=0):
+    return kbench.report(
+        "verify", "--plugin", plugin, "--case", f"*/check:{name}", *options, code=code
+    )
+
+
+def failure(kbench, plugin, name):
+    return with_status(check(kbench, plugin, name, code=1), "failed")[0]["detail"]
+
+
+def kernel(body, before="", *options):
+    return build_text("mine", f"{before}\nKERNEL(kbench_abs_u8) {{ {body} }}", *options)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_drawn_fault_is_caught_and_its_twin_passes(kbench, seed):
+    _, faulty, right = draw(random.Random(seed), highest=10**7)
+    for name, source, code in (("faulty", faulty, 1), ("right", right, 0)):
+        Path(f"{name}.c").write_text(source)
+        check(kbench, build(f"lib{name}.so", f"{name}.c"), "paths", code=code)
+
+
+@pytest.mark.parametrize("options", [("-O0",), ("-O3", "-s"), ("-fcf-protection=none", "-Os")])
+def test_the_edge_and_layout_are_named_and_never_excused(kbench, options):
+    detail = failure(kbench, kernel(DROPS_TAIL, "", *options), "paths")
+    assert "n = 2097153; out has a step of 2 bytes" in detail
+    assert "contiguous" not in detail
+
+
+def test_a_threshold_with_no_branch_is_found(kbench):
+    body = f"ptrdiff_t n = d[0]; n -= (n > 5000000) & (s[0] == -1); {LOOP}"
+    assert "n = 5000001; x has a step of -1" in failure(kbench, kernel(body), "paths")
+
+
+def test_paths_are_followed_through_pointers_and_past_memcpy(kbench):
+    before = f"""#include <string.h>
+        static KERNEL(inner) {{ {DROPS_TAIL} }}
+        static KERNEL((*volatile chosen)) = inner;"""
+    body = """volatile size_t size = 8; ptrdiff_t n[1]; memcpy(n, d, size);
+        chosen(a, n, s, data);"""
+    assert "n = 2097153" in failure(kbench, kernel(body, before), "paths")
+
+
+def test_unreached_code_is_counted_and_listed(kbench):
+    plugin = kernel('if (data == (void *)77) puts("never"); COPY')
+    results = kbench.report("verify", "--plugin", plugin, "--quick", "--paths")["results"]
+    (traced,) = (result for result in results if "branches" in result)
+    assert traced["branches"]["reached"] == traced["branches"]["found"] - 1
+    assert traced["note"].count("Not reached: libmine.so+0x") == 1
+    assert "Reached " in kbench("verify", "--plugin", plugin, "--quick").stdout
+
+
+def test_the_same_seed_gives_the_same_paths(kbench):
+    apart = "(size_t)(a[1] - a[0]) >= (size_t)d[0] && (size_t)(a[0] - a[1]) >= (size_t)d[0]"
+    plugin = kernel(f"if (d[0] > 70000 && {apart}) sched_yield(); COPY", "#include <sched.h>")
+    first, second = (check(kbench, plugin, "paths", "--paths")["results"] for _ in range(2))
+    assert first == second
+    assert "Path from n = 70,001; contiguous and aligned" in first[0]["note"]
+
+
+def test_a_kernel_that_allocates_by_its_length_passes(kbench):
+    body = """char *copy = calloc(d[0] + 1, 1);
+        for (ptrdiff_t i = 0; i < d[0]; i++) copy[i] = a[0][i * s[0]];
+        for (ptrdiff_t i = 0; i < d[0]; i++) a[1][i * s[1]] = copy[i];
+        free(copy);"""
+    plugin = kernel(body)
+    check(kbench, plugin, "paths")
+    check(kbench, plugin, "leaks")
+
+
+@pytest.mark.parametrize(
+    ("condition", "name"), [("a[0] == a[1]", "leaks"), ("d[0] > 400000", "paths")]
+)
+def test_a_leak_is_caught(kbench, condition, name):
+    plugin = kernel(f"if ({condition}) kept = malloc(24); COPY", "static void *volatile kept;")
+    assert failure(kbench, plugin, name).startswith("leak")
+
+
+def test_storing_back_the_gaps_is_caught(kbench):
+    body = """for (ptrdiff_t i = 0; i < d[0]; i++) {
+        volatile char *to = a[1] + i * s[1];
+        char kept = s[1] == 2 && i + 1 < d[0] ? to[1] : 0;
+        to[0] = a[0][i * s[0]];
+        if (s[1] == 2 && i + 1 < d[0]) to[1] = kept;
+    }"""
+    assert "stores back bytes beside" in failure(kbench, kernel(body), "neighbours")
+
+
+TABLE = """#include <pthread.h>
+    static volatile char table[256], ready;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static void fill(void) { for (int i = 0; i < 256; i++) table[i] = i; }"""
+LOOK_UP = "for (ptrdiff_t i = 0; i < d[0]; i++) a[1][i * s[1]] = table[a[0][i * s[0]] & 255];"
+
+
+def test_a_race_on_the_first_call_is_caught(kbench):
+    plugin = kernel(f"if (!ready) ready = 1, fill(); {LOOK_UP}", TABLE)
+    assert "make the first call at once" in failure(kbench, plugin, "first-call")
+
+
+def test_setting_up_under_a_lock_passes(kbench):
+    check(kbench, kernel(f"pthread_once(&once, fill); {LOOK_UP}", TABLE), "first-call")
+
+
+def test_scratch_that_only_a_long_path_shares_is_caught(kbench):
+    body = """if (d[0] < 200000 || s[0] != 2) { COPY return; }
+        for (ptrdiff_t from = 0; from < d[0]; from += 4096) {
+            ptrdiff_t n = d[0] - from < 4096 ? d[0] - from : 4096;
+            for (ptrdiff_t i = 0; i < n; i++) scratch[i] = a[0][(from + i) * 2];
+            for (ptrdiff_t i = 0; i < n; i++) a[1][(from + i) * s[1]] = scratch[i];
+        }"""
+    plugin = kernel(body, "static volatile char scratch[4096];")
+    assert "two threads" in failure(kbench, plugin, "paths")
+
+
+def test_a_byte_sum_in_32_bit_lanes_is_caught(kbench):
+    source = """KERNEL(kbench_sum_u8) {
+        uint32_t lanes[16] = {0}; uint64_t sum = 0;
+        for (ptrdiff_t i = 0; i < d[0]; i++) lanes[i & 15] += (uint8_t)a[0][i * s[0]];
+        for (int i = 0; i < 16; i++) sum += lanes[i];
+        __builtin_memcpy(a[1], &sum, 8);
+    }"""
+    assert "size-dependent" in failure(kbench, build_text("sum", source), "paths")
