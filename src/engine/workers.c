@@ -55,16 +55,19 @@ static signal_hook *volatile hook;
 /* Present in a coverage build, where _exit() would lose the worker's counts. */
 extern void __gcov_dump(void) __attribute__((weak));
 
+/* Between guard pages, or a kernel that overruns a block of its own could rewrite a verdict. */
 void *shared_allocate(size_t count, size_t size) {
-    void *memory = mmap(NULL, MAX(count * size, 1), PROT_READ | PROT_WRITE,
-                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
+    size_t guard = (size_t)getpagesize(), bytes = roundup(MAX(count * size, 1), guard);
+    char *memory =
+        mmap(NULL, bytes + 2 * guard, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED || mprotect(memory + guard, bytes, PROT_READ | PROT_WRITE) != 0)
         die_refused("memory");
-    return memory;
+    return memory + guard;
 }
 
 void shared_free(void *memory, size_t count, size_t size) {
-    munmap(memory, MAX(count * size, 1));
+    size_t guard = (size_t)getpagesize();
+    munmap((char *)memory - guard, MAX(count * size, 1) + 2 * guard);
 }
 
 void worker_allow(double seconds) {

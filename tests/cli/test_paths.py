@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 from pathlib import Path
 
 import pytest
@@ -139,3 +140,21 @@ def test_a_byte_sum_in_32_bit_lanes_is_caught(kbench):
         __builtin_memcpy(a[1], &sum, 8);
     }"""
     assert "size-dependent" in failure(kbench, build_text("sum", source), "paths")
+
+
+def test_a_copy_on_the_stack_is_caught(kbench):
+    body = """if (s[0] != -1) { COPY return; }
+        volatile char copy[d[0] + 1];
+        for (ptrdiff_t i = 0; i < d[0]; i++) copy[i] = a[0][-i];
+        for (ptrdiff_t i = 0; i < d[0]; i++) a[1][i * s[1]] = copy[i];"""
+    usual = (8 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1])
+    options = ("verify", "--plugin", kernel(body), "--case", "*/check:paths")
+    kbench(*options, code=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, usual))
+
+
+def test_a_kernel_that_overruns_its_own_heap_block_fails(kbench):
+    body = """static char *volatile block;
+        if (!block) block = malloc(1 << 18);
+        for (ptrdiff_t i = 0; i < d[0]; i++) block[i] = a[0][i * s[0]];
+        for (ptrdiff_t i = 0; i < d[0]; i++) a[1][i * s[1]] = block[i];"""
+    check(kbench, kernel(body), "paths", code=1)

@@ -117,5 +117,8 @@ void check_neighbours(struct sweep *sweep) {
             try_tails(sweep, call, i, 0);
             if (stride <= 2)
                 try_tails(sweep, call, i, op_block(sweep->op));
+            set_input_strides(&call, (struct stride){stride, 0});
+            if (stride > 1)
+                try_tails(sweep, call, i, 0);
         }
 }

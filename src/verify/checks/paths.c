@@ -22,6 +22,9 @@ enum { PATH_BUDGET = 48 * MIB, LOOP_BUDGET = 4 * MIB, MOST_CALLS = 400 };
 /* Past a 16-bit counter, and past several of any block that suits a cache. */
 enum { LOOP_LENGTH = 1 << 17, LARGEST_BLOCK = 1 << 18 };
 
+/* A copy of such an array overflows the usual stack of 8 MiB. */
+enum { PAST_ANY_STACK = 9 * MIB };
+
 static double bytes_of(const struct call *call) {
     struct layout layout;
     double bytes = (double)call->n; /* a scalar is read as often */
@@ -106,7 +109,11 @@ static void try_path(struct sweep *sweep, struct call start, double budget, int 
     int calls = (int)MIN(MOST_CALLS, MAX(least, budget * sweep->effort / FULL_EFFORT / bytes));
     size_t known = trace_length();
     for (int number = 0; number < calls && !has_failure(sweep->scores); number++) {
-        sweep_flavour(sweep, call_number(sweep, start, number), number % DATA_FLAVOURS);
+        struct call call = call_number(sweep, start, number);
+        if (number >= 8 && number % 4 == 0 && !op_has_counts(call.op))
+            try_constant(sweep, call, number / 4 - 2);
+        else
+            sweep_flavour(sweep, call, number % DATA_FLAVOURS);
         if (trace_length() > known && bytes < VAST_CALL) /* new code earns more calls */
             calls = MAX(calls, 4);
     }
@@ -144,6 +151,9 @@ static void try_layout(struct sweep *sweep, struct call call, const struct edges
         new_route &= all[earlier].route != edges->route;
     call.n = MIN(LOOP_LENGTH, length_for_bytes(&call, 2 * MIB));
     try_path(sweep, call, new_route ? LOOP_BUDGET * (number ? 1 : 4) : 1, 1);
+    call.n = length_for_bytes(&call, PAST_ANY_STACK) | 1;
+    if (new_route && sweep->depth > DEPTH_QUICK && !has_failure(sweep->scores))
+        sweep_flavour(sweep, call, 0);
     for (const struct edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
         bool is_first = true;
         for (size_t earlier = 0; earlier < number; earlier++)

@@ -142,7 +142,15 @@ static void try_textures(struct sweep *sweep) {
     }
 }
 
-/* One value throughout: it finds a wrong identity, and a running sum that is too narrow. */
+void try_constant(struct sweep *sweep, struct call call, int special) {
+    EACH_INPUT (operand, call.op) {
+        const struct specials *own = specials_for(call.op, operand);
+        if (call_has_array(&call, operand))
+            call_plant(&call, operand, 0, INT32_MAX, own->values[special % own->count]);
+    }
+    sweep_try(sweep, &call);
+}
+
 static void try_constants(struct sweep *sweep) {
     const struct specials *specials = specials_of(sweep->op->dtype->part);
     int64_t lengths[] = {1, 2, 7, 8, 33, op_block(sweep->op), 2 * op_block(sweep->op) + 3};
@@ -150,13 +158,8 @@ static void try_constants(struct sweep *sweep) {
         for (size_t j = 0; j < COUNT_OF(lengths); j++) {
             struct call call = sweep->plain;
             call.n = lengths[j];
-            EACH_INPUT (operand, call.op) {
-                const struct specials *own = specials_for(call.op, operand);
-                if (call_has_array(&call, operand))
-                    call_plant(&call, operand, 0, INT32_MAX, own->values[i % own->count]);
-            }
             if (sweep_affords(sweep, 0, 4))
-                sweep_try(sweep, &call);
+                try_constant(sweep, call, i);
         }
 }
 
