@@ -26,7 +26,7 @@ struct code {
     uint8_t bytes[LONGEST_INSTRUCTION];
 };
 
-struct instruction {
+struct machine_instruction {
     enum flow flow;
     uintptr_t next, target;
 };
@@ -35,7 +35,7 @@ extern const uint8_t breakpoint_bytes[];
 extern const size_t breakpoint_size;
 
 /* All of these are safe in a signal handler. */
-struct instruction decode_instruction(const struct code *code);
+struct machine_instruction decode_instruction(const struct code *code);
 
 /* The address of the breakpoint that raised SIGTRAP, if one did. */
 uintptr_t breakpoint_address(const ucontext_t *context);

@@ -62,9 +62,6 @@ static bool parse_amount(char *text, struct contract *word) {
     case WORD_DOMAIN:
         return parse_range(text, &word->domain) ||
                FAIL("domain takes a rising range, as in domain=-1..1e6");
-    case WORD_CPU:
-        return (text && *text && snprintf(word->cpu, LONGEST_CPU, "%s", text) < LONGEST_CPU) ||
-               FAIL("cpu takes features, as in cpu=avx2+fma");
     default:
         return !text || FAIL("%s takes no value", name);
     }
@@ -148,8 +145,6 @@ static void append_amount(char **text, const struct contract *it, unsigned word)
         append_real(text, "=", word == WORD_ULP ? it->ulps : word == WORD_REL ? it->rel : it->abs);
     if (word == WORD_DOMAIN)
         append_range(text, it->domain);
-    if (word == WORD_CPU)
-        append_text(text, "=%s", it->cpu);
 }
 
 char *contract_words(const struct contract *contract, unsigned which) {
@@ -209,10 +204,6 @@ struct contract contract_join(struct contract a, const struct contract *b) {
         a.max_n = a.words & WORD_MAX_N ? MIN(a.max_n, b->max_n) : b->max_n;
     for (int i = 0; i < MOST_RANGES && b->ranges[i].operand[0]; i++)
         join_range(&a, &b->ranges[i]);
-    size_t used = strlen(a.cpu);
-    if (b->cpu[0] && !strstr(a.cpu, b->cpu))
-        snprintf(a.cpu + used, LONGEST_CPU - used, "%s%.*s", used ? "+" : "",
-                 (int)(LONGEST_CPU - 2 - MIN(used, LONGEST_CPU - 2)), b->cpu);
     a.words |= b->words;
     a.alignment = MAX(a.alignment, b->alignment);
     a.over_read = MAX(a.over_read, b->over_read);

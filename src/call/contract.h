@@ -21,7 +21,6 @@
     X(MULTIPLE_OF, "multiple-of", "all other lengths")                                             \
     X(OVER_READ, "over-read", "reads that far past an input's end")                                \
     X(SINGLE_THREAD, "single-thread", "two calls at once")                                         \
-    X(CPU, "cpu", "CPUs without those features")                                                   \
     X(NO_NANS, "no-nans", "every NaN input")                                                       \
     X(FINITE, "finite", "every NaN and infinite input")                                            \
     X(DOMAIN, "domain", "all other inputs")                                                        \
@@ -52,7 +51,7 @@ enum word {
 };
 #undef WORD_FLAG
 
-enum { MOST_RANGES = 4, LONGEST_OPERAND_NAME = 32, LONGEST_CPU = 64 };
+enum { MOST_RANGES = 4, LONGEST_OPERAND_NAME = 32 };
 
 struct range {
     double low, high;
@@ -69,7 +68,6 @@ struct contract {
         char operand[LONGEST_OPERAND_NAME + 1]; /* empty after the last */
         struct range range;
     } ranges[MOST_RANGES];
-    char cpu[LONGEST_CPU]; /* "avx2+fma" */
 
     /* What a C prototype implies and no word says: a bit for each operand. */
     unsigned dense_operands, scalar_operands;

@@ -17,7 +17,6 @@ enum fault {
     FAULT_ARGUMENTS_WRITTEN,
     FAULT_GAVE_UP, /* returned from a length that it could not have gone through */
     FAULT_LEAK,
-    FAULT_INSTRUCTION, /* beyond the CPU that its contract names */
     FAULT_CONTROL,
     FAULT_REGISTER,
     FAULT_ENDED,     /* in a way that no operand explains */
@@ -57,7 +56,7 @@ struct finding {
     double ulps;     /* the most that a wrong value is off, among those that `ulp` could excuse */
 
     bool in_a_race; /* another thread was calling the kernel too */
-    char name[64];  /* of a clobbered register, or of an instruction */
+    char name[64];  /* of a clobbered register */
     struct worst_error worst;
 };
 

@@ -77,7 +77,7 @@ static void follow(struct site *block, bool runs) {
     block->followed = runs;
     for (uintptr_t at = block->address; is_users_code(at);) {
         struct code code = original_code(at);
-        struct instruction it = decode_instruction(&code);
+        struct machine_instruction it = decode_instruction(&code);
         bool calls = it.flow == FLOW_CALL || it.flow == FLOW_COMPUTED_CALL;
         if (runs && (is_computed(it.flow) || it.flow == FLOW_COMPARE))
             add_site(at, true);

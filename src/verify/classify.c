@@ -4,7 +4,7 @@
 bool is_hidden_state(const struct diagnosis *diagnosis) {
     enum fault fault = diagnosis->finding.fault;
     return !diagnosis->repeats && fault != FAULT_GAVE_UP && fault != FAULT_LEAK &&
-           fault != FAULT_NEIGHBOUR_REWRITTEN && fault != FAULT_INSTRUCTION;
+           fault != FAULT_NEIGHBOUR_REWRITTEN;
 }
 
 static const char *sharing_class(const struct diagnosis *diagnosis) {
@@ -100,8 +100,6 @@ static const char *symptom_class(const struct diagnosis *diagnosis) {
         return "calling convention";
     case FAULT_LEAK:
         return "leak";
-    case FAULT_INSTRUCTION:
-        return "illegal instruction";
     case FAULT_ENDED:
         if (ending->kind != ENDED_BY_SIGNAL)
             return ending->kind == ENDED_BY_TIME ? "hang" : "exit";

@@ -40,8 +40,6 @@ static char *symptom(const struct op *op, const struct finding *finding) {
         return copy_text("returns long before the end of its arrays");
     case FAULT_LEAK:
         return copy_text("allocates memory on every call, and never frees it");
-    case FAULT_INSTRUCTION:
-        return copy_text("executes an instruction beyond the CPU in its contract");
     case FAULT_FLAGS:
         return format_text("raises%s%s%s, though all inputs and results are finite",
                            finding->actual & FP_INVALID ? " FE_INVALID" : "",
@@ -124,8 +122,6 @@ static void add_evidence(char **text, const struct op *op, const struct finding 
     else if (finding->fault == FAULT_LEAK)
         append_text(text, "\nThe process grows by about %s a call, and does not level off.",
                     bytes_label((double)finding->actual).text);
-    else if (finding->fault == FAULT_INSTRUCTION)
-        append_text(text, "\nIt is %s.", finding->name);
     else if (finding->fault == FAULT_ENDED && ending->access == ACCESS_MISALIGNED)
         append_text(text, "\nThe CPU refused an access, as it does an aligned one to a misaligned "
                           "address.");

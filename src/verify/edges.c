@@ -70,18 +70,18 @@ static void add_root(struct edges *edges, const int64_t *lengths, const double *
         add_edge(edges, (int64_t)ceil(root), false);
 }
 
-struct comparison {
+struct sampled_compare {
     const struct site *site;
     double first[SAMPLES], difference[SAMPLES];
     int samples;
 };
 
-static void note_comparisons(struct comparison **all, size_t *count, int sample) {
+static void note_comparisons(struct sampled_compare **all, size_t *count, int sample) {
     for (size_t hit = 0; hit < trace_length(); hit++) {
         const struct site *site = trace_hit(hit);
         if (site->flow == FLOW_COMPARE && sample == 0)
-            APPEND(*all, *count, (struct comparison){.site = site});
-        for (struct comparison *it = *all; it && it < *all + *count; it++)
+            APPEND(*all, *count, (struct sampled_compare){.site = site});
+        for (struct sampled_compare *it = *all; it && it < *all + *count; it++)
             if (it->site == site) {
                 it->first[sample] = (double)site->compared[0];
                 it->difference[sample] =
@@ -95,7 +95,7 @@ static void note_comparisons(struct comparison **all, size_t *count, int sample)
  * depends on their addresses, does not look linear. */
 static bool sample_comparisons(struct search *search, struct call call, struct edges *edges) {
     struct sweep *sweep = &search->sweep;
-    AUTO_FREE struct comparison *all = NULL;
+    AUTO_FREE struct sampled_compare *all = NULL;
     size_t count = 0;
     int64_t lengths[SAMPLES];
     for (int sample = 0; sample < SAMPLES; sample++) {

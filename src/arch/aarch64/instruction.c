@@ -38,14 +38,15 @@ static uint32_t field(uint32_t word, int low, int width) {
     return word >> low & ((1U << width) - 1);
 }
 
-struct instruction decode_instruction(const struct code *code) {
+struct machine_instruction decode_instruction(const struct code *code) {
     uint32_t word = word_of(code);
     size_t k = 0;
     while ((word & kinds[k].mask) != kinds[k].bits)
         k++;
     uintptr_t sign = (uintptr_t)1 << (kinds[k].width - 1);
     uintptr_t words = (field(word, kinds[k].low, kinds[k].width) ^ sign) - sign;
-    return (struct instruction){kinds[k].flow, code->address + WORD, code->address + WORD * words};
+    return (struct machine_instruction){kinds[k].flow, code->address + WORD,
+                                        code->address + WORD * words};
 }
 
 uintptr_t breakpoint_address(const ucontext_t *context) {

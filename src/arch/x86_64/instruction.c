@@ -47,12 +47,12 @@ static enum flow flow_of(const struct decoded *it) {
                                                                                       : FLOW_ON;
 }
 
-struct instruction decode_instruction(const struct code *code) {
+struct machine_instruction decode_instruction(const struct code *code) {
     struct decoded it;
     if (!decode(code, &it))
-        return (struct instruction){.flow = FLOW_END};
-    return (struct instruction){flow_of(&it), it.next,
-                                it.next + (uintptr_t)it.instruction.raw.imm[0].value.s};
+        return (struct machine_instruction){.flow = FLOW_END};
+    return (struct machine_instruction){flow_of(&it), it.next,
+                                        it.next + (uintptr_t)it.instruction.raw.imm[0].value.s};
 }
 
 uintptr_t breakpoint_address(const ucontext_t *context) {

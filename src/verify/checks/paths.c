@@ -167,7 +167,7 @@ static void try_layout(struct sweep *sweep, struct call call, const struct edges
         if (is_first && bytes < VAST_CALL)
             try_path(sweep, call, 4 * PATH_BUDGET, 6);
         else if (is_first || bytes < VAST_CALL || sweep->depth == DEPTH_EXHAUSTIVE)
-            try_path(sweep, call, PATH_BUDGET / (new_route ? 1 : 4), bytes < DEAR_CALL ? 2 : 1);
+            try_path(sweep, call, PATH_BUDGET * (new_route ? 1 : 0.25), bytes < DEAR_CALL ? 2 : 1);
     }
 }
 
