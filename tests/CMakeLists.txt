@@ -59,5 +59,7 @@ if(KBENCH_TEST_CLI)
     set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT
       "KBENCH=$<TARGET_FILE:kbench>;KBENCH_INSTRUMENTED=${instrumented};KBENCH_SANITIZED=${sanitized}")
   endforeach()
+  # The longest test starts first, so that the others run beside it.
+  set_tests_properties(cli.test_faults PROPERTIES COST 1000)
 endif()
 add_subdirectory(kernels)

@@ -3,9 +3,11 @@
  * kernel decides that. */
 #include "verify/edges.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <setjmp.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "core/error.h"
 #include "core/memory.h"
@@ -187,6 +189,9 @@ static void climb(struct search *search, struct edges *edges) {
 static bool search_layouts(void *context) {
     struct search *search = context;
     struct function *function = &search->sweep.kernels->function;
+    int nowhere = open("/dev/null", O_WRONLY); /* for what a kernel says of calls cut short */
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
     memset(&search->stage, 0, sizeof search->stage);
     if (!function_bind(function) || !trace_start(function->address))
         return false;
