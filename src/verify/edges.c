@@ -170,6 +170,7 @@ static int64_t bisect(struct search *search, int64_t low, int64_t high, int64_t 
 static void climb(struct search *search, struct edges *edges) {
     int64_t low = 1024;
     int64_t most_memory = process_footprint() + (int64_t)8 * MIB;
+    trace_rewind(0);
     for (int64_t tail = 0; tail <= 4 * GRAIN; tail += tail < GRAIN ? 1 : GRAIN)
         claim(search, low - tail); /* so that the code for tails is not new later */
     while (low < LONGEST_EDGE && edges->count < MOST_EDGES && process_footprint() < most_memory) {
