@@ -126,8 +126,10 @@ static struct contract layout_advice(struct shrinker *shrinker) {
                            .alignment = BUFFER_ALIGNMENT};
     unsigned words = call_folds(&call) ? 0 : contract_objections(&all, &call, &layout);
     struct contract advice = {.words = words & -words};
-    if (call.n > 2 * op_block(call.op) + 1) /* it takes this layout when short, so it means to */
-        return (struct contract){0};
+    struct call shorter = call;
+    shorter.n = 2 * op_block(call.op) + 1;
+    if (advice.words && call.n > shorter.n && passes(shrinker, shorter))
+        return (struct contract){0}; /* it takes this layout when short, so it means to */
     if (advice.words == WORD_ALIGNED)
         advice.alignment = alignment_needed(shrinker);
     bool has_bounds = call.op->inputs > 1 && is_bound(&call.op->operands[1]);
