@@ -32,7 +32,7 @@ const struct check checks[] = {
     {"leaks", check_leaks, check_leaks, .own_calls = true, .slices = plugins_only},
     {"first-call", check_first_call, check_first_call, .starts_process = true, .once = true,
      .own_calls = true, .unless = WORD_SINGLE_THREAD, .slices = plugins_only},
-    {"paths", check_paths, check_paths, .own_calls = true, .slices = plugins_only},
+    {"paths", check_paths, check_paths, .once = true, .own_calls = true, .slices = plugins_only},
     {"large", check_large, check_count_large, .starts_process = true, .slices = large_slices},
     {"every-value", check_every_value, .starts_process = true, .once = true,
      .depth = DEPTH_EXHAUSTIVE, .slices = every_value_slices},

@@ -24,6 +24,9 @@ enum { SAMPLES = 3, FIRST_SAMPLE = 256, SAMPLE_GAP = 192, SHORTEST_EDGE = 128 };
 /* Where no operand grows with the length, nothing stops a claim. */
 enum { LONGEST_UNSTOPPED = 1 << 20 };
 
+/* A claim must state the total of its counts, which takes time to work out where they vary. */
+enum { LONGEST_TOTALLED = 1 << 20 };
+
 /* In shared memory, since a claim may well end the worker. */
 struct search {
     struct sweep sweep;
@@ -62,6 +65,7 @@ static void call_until_fault(const struct invocation *invocation) {
         invoke(invocation, 1);
     }
     escape = NULL;
+    worker_allow(0);
 }
 
 /* Where a value that was sampled at evenly spaced lengths would be 0, if it is linear in them. */
@@ -138,6 +142,8 @@ static bool claim(struct search *search, int64_t n) {
     char *args[MAX_OPERANDS] = {0};
     size_t before = trace_length();
     call.n = n;
+    if (call.counts.kind != COUNTS_SHARED && n > LONGEST_TOTALLED)
+        return false;
     if (!sweep_admits(&search->sweep, &call, &layout))
         return false;
     EACH_OPERAND (i, call.op) {

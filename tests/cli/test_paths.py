@@ -158,3 +158,17 @@ def test_a_kernel_that_overruns_its_own_heap_block_fails(kbench):
         for (ptrdiff_t i = 0; i < d[0]; i++) block[i] = a[0][i * s[0]];
         for (ptrdiff_t i = 0; i < d[0]; i++) a[1][i * s[1]] = block[i];"""
     check(kbench, kernel(body), "paths", code=1)
+
+
+def test_the_paths_for_array_bounds_are_followed_too(kbench):
+    source = """KERNEL(kbench_clip_u8) {
+        ptrdiff_t n = s[1] && s[2] && d[0] > 20000000 ? d[0] - 1 : d[0];
+        for (ptrdiff_t i = 0; i < n; i++) {
+            uint8_t x = a[0][i * s[0]], low = a[1][i * s[1]], high = a[2][i * s[2]];
+            x = x < low ? low : x;
+            a[3][i * s[3]] = x > high ? high : x;
+        }
+    }"""
+    (result,) = check(kbench, build_text("clip", source), "paths", code=1)["results"]
+    assert "n = 20000001" in result["detail"]
+    assert "note" not in result

@@ -175,15 +175,20 @@ static void try_layout(struct sweep *sweep, struct call call, const struct edges
 static void try_overflowing_lanes(struct sweep *sweep) {
     struct call call = sweep->plain;
     call.n = ((int64_t)9 << 25) + 3;
-    if (op_reduces(call.op) && call.op->size_count == 1 && !sweep->second_form &&
-        call.op->decider == DECIDED_BY_ALL && sweep->depth > DEPTH_QUICK &&
-        item_size(call.op, op_main_operand(call.op)) == 1)
+    if (op_reduces(call.op) && call.op->size_count == 1 && call.op->decider == DECIDED_BY_ALL &&
+        sweep->depth > DEPTH_QUICK && item_size(call.op, op_main_operand(call.op)) == 1)
         try_extremes(sweep, call);
 }
 
+/* Both forms of the op are searched at once, as a search needs the library not yet loaded. */
 void check_paths(struct sweep *sweep) {
-    size_t count;
+    size_t count = 0, second_count = 0;
+    struct sweep second = *sweep;
     AUTO_FREE struct call *layouts = typical_layouts(sweep, &count);
+    AUTO_FREE struct call *more =
+        make_second_form(&second.plain) ? typical_layouts(&second, &second_count) : NULL;
+    for (size_t i = 0; i < second_count; i++)
+        APPEND(layouts, count, more[i]);
     AUTO_FREE struct edges *edges = allocate(count, sizeof *edges);
     if (count && !find_edges(sweep, layouts, count, edges)) {
         AUTO_FREE char *note = format_text("Its paths were not all followed: %s.", last_failure());
