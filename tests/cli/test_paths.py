@@ -172,3 +172,17 @@ def test_the_paths_for_array_bounds_are_followed_too(kbench):
     (result,) = check(kbench, build_text("clip", source), "paths", code=1)["results"]
     assert "n = 20000001" in result["detail"]
     assert "note" not in result
+
+
+def test_a_nan_that_only_the_head_of_a_long_path_ignores_is_caught(kbench):
+    source = """const char kbench_contract[] = "*: nan-bits zero-sign flags";
+    KERNEL(kbench_min_f32) {
+        ptrdiff_t head = d[0] >= 3000 ? -(uintptr_t)a[0] % 64 / 4 : 0;
+        float x, least = __builtin_inff();
+        for (ptrdiff_t i = 0; i < d[0]; i++) {
+            __builtin_memcpy(&x, a[0] + i * s[0], 4);
+            if (x < least || (x != x && (i == 0 || i >= head || s[0] != 4))) least = x;
+        }
+        __builtin_memcpy(a[1], &least, 4);
+    }"""
+    assert "NaN" in failure(kbench, build_text("min", source), "paths")

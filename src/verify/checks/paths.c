@@ -1,6 +1,7 @@
 /* Checks each path that a plug-in's kernel takes for some layout and length together. */
 #include <sys/param.h>
 
+#include "call/specials.h"
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/number.h"
@@ -102,6 +103,18 @@ static void try_remainders(struct sweep *sweep, struct call start, size_t from) 
     }
 }
 
+/* A long path has its own head and tail, which may mishandle a value that its body does not. */
+static void try_lone_special(struct sweep *sweep, struct call call) {
+    int main = op_main_operand(call.op);
+    const struct specials *specials = specials_for(call.op, main);
+    int64_t inward = sweep_random(sweep, 8);
+    call = shifted(sweep, call);
+    if (main < call.op->inputs && call_has_array(&call, main))
+        call_plant(&call, main, sweep_random(sweep, 2) ? inward : call.n - 1 - inward, 1,
+                   specials->values[sweep_random(sweep, MIN(specials->count, 8))]);
+    sweep_try(sweep, &call);
+}
+
 static void try_path(struct sweep *sweep, struct call start, double budget, int least) {
     const struct library *library = sweep->kernels->function.library;
     double bytes = bytes_of(&start);
@@ -112,6 +125,8 @@ static void try_path(struct sweep *sweep, struct call start, double budget, int 
         struct call call = call_number(sweep, start, number);
         if (number >= 8 && number % 4 == 0 && !op_has_counts(call.op))
             try_constant(sweep, call, number / 4 - 2);
+        else if (number >= 8 && number % 4 == 2 && !op_has_counts(call.op))
+            try_lone_special(sweep, call);
         else
             sweep_flavour(sweep, call, number % DATA_FLAVOURS);
         if (trace_length() > known && bytes < VAST_CALL) /* new code earns more calls */
