@@ -140,6 +140,13 @@ static _Noreturn void leave(bool *reason) {
     _exit(EXIT_WELL);
 }
 
+/* A kernel may call exit(). The parent's exit handlers must not run then, or change the status. */
+static void exit_at_once(int status, void *unused) {
+    (void)unused;
+    fflush(NULL);
+    _exit(status);
+}
+
 void worker_start_over(void) {
     leave(&own_watch->handing_over);
 }
@@ -156,6 +163,7 @@ static _Noreturn void serve(const struct running_pool *running, int number, pid_
     own_pool = running;
     own_watch = running->workers[number].watch;
     signal(SIGXFSZ, SIG_IGN); /* so that a write fails, and says why */
+    on_exit(exit_at_once, NULL);
     worker_catch_signals();
     if (pool->start)
         pool->start(pool->context, number);
