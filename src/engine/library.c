@@ -70,7 +70,7 @@ static void *own_symbol(const struct library *library, const char *name) {
                : NULL;
 }
 
-void *library_lookup(const struct library *library, const char *name) {
+static void *ask_lookup(const struct library *library, const char *name) {
     void *(*lookup)(const char *name) = own_symbol(library, "kbench_lookup");
     if (!lookup)
         return NULL;
@@ -83,14 +83,18 @@ void *library_lookup(const struct library *library, const char *name) {
     return address;
 }
 
+struct found library_find(const struct library *library, const char *name) {
+    void *given = ask_lookup(library, name);
+    return (struct found){given ?: dlsym(library->handle, name), given != NULL};
+}
+
 bool function_bind(struct function *function) {
     struct library *library = function->library;
     if (function->address || !library)
         return true;
     if (!library_load(library, false))
         return FAIL_WITHIN(library->file);
-    function->address =
-        library_lookup(library, function->symbol) ?: dlsym(library->handle, function->symbol);
+    function->address = library_find(library, function->symbol).address;
     return function->address || FAIL("%s has no function %s", library->file, function->symbol);
 }
 

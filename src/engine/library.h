@@ -32,8 +32,14 @@ bool library_load(struct library *library, bool own_namespace);
 /* Loads the function's library and finds its address, if that is still to do. */
 bool function_bind(struct function *function);
 
-/* What the library's own kbench_lookup() gives for the name; NULL if it has none. */
-void *library_lookup(const struct library *library, const char *name);
+struct found {
+    void *address; /* or NULL */
+    bool by_lookup;
+};
+
+/* The only way to a name in a loaded library. It asks the library's own kbench_lookup() first, and
+ * then the loader, which also searches the library's dependencies. */
+struct found library_find(const struct library *library, const char *name);
 
 struct export {
     const char *name;

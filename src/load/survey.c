@@ -23,16 +23,30 @@ struct surveyor {
     struct mailbox box;
 };
 
-/* A pointer starts with an address inside some library; so does Rust's &str. */
-static bool send_contract(const struct surveyor *surveyor, struct export export) {
-    const char *text = dlsym(surveyor->library->handle, export.name);
-    bool is_pointer = export.is_data && (export.size == 8 || export.size == 16) &&
+/* `export` is the library's own symbol of that name, or NULL. A pointer starts with an address
+ * inside some library; so does Rust's &str. */
+static bool send_contract(const struct surveyor *surveyor, const struct export *export) {
+    struct found found = library_find(surveyor->library, CONTRACT);
+    const char *text = found.address;
+    if (found.by_lookup)
+        mailbox_send_text(&surveyor->box, SENT_CONTRACT, 0, text);
+    if (found.by_lookup || !export)
+        return true;
+    bool is_pointer = export->is_data && (export->size == 8 || export->size == 16) &&
                       dladdr((void *)load_bits(text, sizeof(void *)), &(Dl_info){0});
-    if (!export.is_data || is_pointer)
+    if (!export->is_data || is_pointer)
         return FAIL(CONTRACT " must be an array: const char " CONTRACT "[] = \"...\" in C, or a "
                              "static [u8; N] in Rust");
-    mailbox_send(&surveyor->box, SENT_CONTRACT, 0, text, strnlen(text, export.size));
+    mailbox_send(&surveyor->box, SENT_CONTRACT, 0, text, strnlen(text, export->size));
     return true;
+}
+
+static const struct export *export_named(const struct export *exports, size_t count,
+                                         const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(exports[i].name, name) == 0)
+            return &exports[i];
+    return NULL;
 }
 
 static bool look_inside(void *context) {
@@ -45,19 +59,13 @@ static bool look_inside(void *context) {
     library->variables->incomplete |= library_reads_whole_environment(library);
     size_t count = 0;
     AUTO_FREE struct export *exports = library_exports(library, &count);
-    for (size_t i = 0; i < count; i++) {
+    for (char *const *name = surveyor->wanted; *name; name++)
+        if (library_find(library, *name).by_lookup && !export_named(exports, count, *name))
+            mailbox_send_text(&surveyor->box, SENT_FUNCTION, 0, *name);
+    for (size_t i = 0; i < count; i++)
         mailbox_send_text(&surveyor->box, exports[i].is_data ? SENT_VARIABLE : SENT_FUNCTION, 0,
                           exports[i].name);
-        if (strcmp(exports[i].name, CONTRACT) == 0 && !send_contract(surveyor, exports[i]))
-            return false;
-    }
-    for (char *const *name = surveyor->wanted; *name; name++)
-        if (library_lookup(library, *name))
-            mailbox_send_text(&surveyor->box, SENT_FUNCTION, 0, *name);
-    const char *contract = library_lookup(library, CONTRACT);
-    if (contract)
-        mailbox_send_text(&surveyor->box, SENT_CONTRACT, 0, contract);
-    return true;
+    return send_contract(surveyor, export_named(exports, count, CONTRACT));
 }
 
 /* GCC's runtime is a dependency that must come first; Clang leaves its own to the program. */
