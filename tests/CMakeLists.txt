@@ -49,6 +49,13 @@ add_test(NAME paths COMMAND kbench verify --plugin $<TARGET_FILE:thresholds> --p
 set_tests_properties(paths PROPERTIES PASS_REGULAR_EXPRESSION
   "call: n = 300001. out has a step of 2 bytes.*Path from n = 1,048,576. out is x")
 
+if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu-aarch64)
+  add_test(NAME example.sve COMMAND ${PROJECT_SOURCE_DIR}/examples/sve/run.sh --quick)
+  set_tests_properties(example.sve PROPERTIES ENVIRONMENT "KBENCH=$<TARGET_FILE:kbench>;\
+CC=${CMAKE_C_COMPILER};QEMU_LD_PREFIX=/usr/aarch64-linux-gnu;\
+QEMU_SET_ENV=LD_LIBRARY_PATH=${arm_libraries}")
+endif()
+
 option(KBENCH_TEST_CLI "Also test the command line, with pytest" ON)
 if(KBENCH_TEST_CLI)
   find_program(KBENCH_PYTEST NAMES pytest-3 pytest REQUIRED)
