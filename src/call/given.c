@@ -31,6 +31,12 @@ static const struct op *choose_op(const struct loading *loading) {
             if (loading->files[i].stream && loading->files[i].header.shape.rank >= least_rank &&
                 like->operands[i].dtype == like->dtype && i != like->counts)
                 dtype = loading->files[i].header.dtype;
+    if (dtype && npy_is_raw(dtype) && !loading->request.dtype &&
+        family->dtypes != 1U << dtype->id) {
+        set_failure("the input holds raw %d-byte items; if they are %s, say --dtype %s",
+                    dtype->size, dtype->numpy_name, dtype->name);
+        return NULL;
+    }
     if (!dtype)
         dtype = family->ops[DTYPE_f64] ? DTYPE(f64) : like->dtype;
     return family_op(family, dtype);

@@ -55,9 +55,18 @@ static const char *const other_spellings[DTYPE_COUNT] = {
     [DTYPE_c128] = " D cdouble complex complex_ ",
     [DTYPE_bool] = " ? bool "};
 
+/* NumPy has no bf16 of its own, and saves ml_dtypes' as raw items. */
+bool npy_is_raw(const struct dtype *dtype) {
+    return dtype == DTYPE(bf16);
+}
+
+static char kind_letter(const struct dtype *dtype) {
+    return npy_is_raw(dtype) ? 'V' : dtype->kind;
+}
+
 static bool is_spelling_of(const struct dtype *dtype, const char *code) {
     AUTO_FREE char *word = format_text(" %s ", code);
-    AUTO_FREE char *spellings = format_text(" %c%d %s%s", dtype->kind, dtype->size,
+    AUTO_FREE char *spellings = format_text(" %c%d %s%s", kind_letter(dtype), dtype->size,
                                             dtype->numpy_name, other_spellings[dtype->id] ?: " ");
     return !strchr(code, ' ') && strstr(spellings, word);
 }
@@ -229,9 +238,9 @@ static void write_bytes(void *stream, const void *bytes, size_t length) {
 void npy_write(FILE *stream, const struct shape *shape, struct view elements) {
     const struct dtype *dtype = elements.dtype;
     AUTO_FREE char *lengths = shape_text(shape);
-    AUTO_FREE char *dict = format_text("{'descr': '%c%c%d', 'fortran_order': %s, 'shape': %s, }",
-                                       dtype->size == 1 ? '|' : '<', dtype->kind, dtype->size,
-                                       shape->fortran_order ? "True" : "False", lengths);
+    AUTO_FREE char *dict = format_text(
+        "{'descr': '%c%c%d', 'fortran_order': %s, 'shape': %s, }", dtype->size == 1 ? '|' : '<',
+        kind_letter(dtype), dtype->size, shape->fortran_order ? "True" : "False", lengths);
     int preamble = (int)strlen(magic) + 4;
     int length = roundup(preamble + (int)strlen(dict) + 1, HEADER_ALIGNMENT) - preamble;
     fprintf(stream, "%s%c%c%c%c%-*s\n", magic, 1, 0, length & 0xff, length >> 8, length - 1, dict);

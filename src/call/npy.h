@@ -20,6 +20,9 @@ struct npy_header {
     int64_t elements;
 };
 
+/* Whether a file of this dtype says only how large its items are. */
+bool npy_is_raw(const struct dtype *dtype);
+
 /* Leaves the stream at the data. A regular file that is too short for it fails here. */
 bool npy_read_header(FILE *stream, struct npy_header *header);
 

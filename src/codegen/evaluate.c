@@ -121,26 +121,26 @@ static uint64_t reduce_values(const struct formula *reduction, const struct dtyp
 }
 
 /* Such a sum is kept in f32, and rounded once at the end. */
-static bool is_f16_sum(const struct reference_data *data) {
-    return data->reduction == FORMULA(sum) && data->dtype == DTYPE(f16);
+static bool is_half_sum(const struct reference_data *data) {
+    return data->reduction == FORMULA(sum) && is_half(data->dtype);
 }
 
 static const struct dtype *partial_dtype(const struct reference_data *data) {
-    return is_f16_sum(data) ? DTYPE(f32) : formula_operand_dtype(data->reduction, data->dtype, 1);
+    return is_half_sum(data) ? DTYPE(f32) : formula_operand_dtype(data->reduction, data->dtype, 1);
 }
 
-static uint64_t sum_f16_as_f32(struct node_value value, ptrdiff_t n) {
+static uint64_t sum_as_f32(const struct dtype *dtype, struct node_value value, ptrdiff_t n) {
     float wide[BLOCK];
     for (ptrdiff_t i = 0; i < n; i++)
-        wide[i] = half_to_float((uint16_t)load_bits(value.at + i * value.step, 2));
+        wide[i] = half_to_float(dtype, load_bits(value.at + i * value.step, 2));
     return reduce_values(FORMULA(sum), DTYPE(f32), (struct node_value){(char *)wide, 4}, n);
 }
 
 static uint64_t reduce_block(struct evaluation *evaluation, ptrdiff_t first, ptrdiff_t n) {
     const struct reference_data *data = evaluation->data;
     struct node_value value = evaluate_block(evaluation, first, n);
-    uint64_t partial = is_f16_sum(data) ? sum_f16_as_f32(value, n)
-                                        : reduce_values(data->reduction, data->dtype, value, n);
+    uint64_t partial = is_half_sum(data) ? sum_as_f32(data->dtype, value, n)
+                                         : reduce_values(data->reduction, data->dtype, value, n);
     if (!bits_are_nan(partial_dtype(data), partial))
         return partial;
     for (ptrdiff_t i = 0; i < n && !evaluation->first_nan; i++) {
@@ -171,8 +171,8 @@ static void evaluate_reduction(struct evaluation *evaluation, ptrdiff_t n) {
     /* A sum gives its first NaN element, even where infinities made another NaN before that. */
     if (data->reduction == FORMULA(sum) && evaluation->first_nan)
         result = evaluation->first_nan | quiet_bit(data->dtype);
-    else if (is_f16_sum(data))
-        result = half_from_double(element_to_double(DTYPE(f32), result));
+    else if (is_half_sum(data))
+        result = half_from_double(data->dtype, element_to_double(DTYPE(f32), result));
     store_bits(evaluation->args[data->inputs],
                formula_operand_dtype(data->reduction, data->dtype, 1)->size, result);
 }

@@ -12,5 +12,6 @@ const struct dtype *dtype_find(const char *name) {
     int index = find_name(name, spellings, sizeof spellings / sizeof *spellings, "dtype");
     if (index < 0)
         return NULL;
-    return index < 2 * DTYPE_COUNT ? &dtypes[index / 2] : DTYPE(f16) + (index - 2 * DTYPE_COUNT);
+    static const enum dtype_id by_c_name[] = {DTYPE_f16, DTYPE_f32, DTYPE_f64};
+    return &dtypes[index < 2 * DTYPE_COUNT ? index / 2 : (int)by_c_name[index - 2 * DTYPE_COUNT]];
 }

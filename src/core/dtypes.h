@@ -7,20 +7,21 @@
 
 /* Name, NumPy's name, NumPy's kind letter, bytes, fraction bits, the dtype of one part. */
 /* clang-format off */
-#define DTYPES(X)                           \
-    X(f16,  "float16",    'f',  2, 10, f16) \
-    X(f32,  "float32",    'f',  4, 23, f32) \
-    X(f64,  "float64",    'f',  8, 52, f64) \
-    X(i8,   "int8",       'i',  1,  0, i8)  \
-    X(i16,  "int16",      'i',  2,  0, i16) \
-    X(i32,  "int32",      'i',  4,  0, i32) \
-    X(i64,  "int64",      'i',  8,  0, i64) \
-    X(u8,   "uint8",      'u',  1,  0, u8)  \
-    X(u16,  "uint16",     'u',  2,  0, u16) \
-    X(u32,  "uint32",     'u',  4,  0, u32) \
-    X(u64,  "uint64",     'u',  8,  0, u64) \
-    X(c64,  "complex64",  'c',  8, 23, f32) \
-    X(c128, "complex128", 'c', 16, 52, f64) \
+#define DTYPES(X)                            \
+    X(f16,  "float16",    'f',  2, 10, f16)  \
+    X(bf16, "bfloat16",   'f',  2,  7, bf16) \
+    X(f32,  "float32",    'f',  4, 23, f32)  \
+    X(f64,  "float64",    'f',  8, 52, f64)  \
+    X(i8,   "int8",       'i',  1,  0, i8)   \
+    X(i16,  "int16",      'i',  2,  0, i16)  \
+    X(i32,  "int32",      'i',  4,  0, i32)  \
+    X(i64,  "int64",      'i',  8,  0, i64)  \
+    X(u8,   "uint8",      'u',  1,  0, u8)   \
+    X(u16,  "uint16",     'u',  2,  0, u16)  \
+    X(u32,  "uint32",     'u',  4,  0, u32)  \
+    X(u64,  "uint64",     'u',  8,  0, u64)  \
+    X(c64,  "complex64",  'c',  8, 23, f32)  \
+    X(c128, "complex128", 'c', 16, 52, f64)  \
     X(bool, "bool_",      'b',  1,  0, bool)
 /* clang-format on */
 
@@ -95,6 +96,11 @@ static inline bool bits_are_finite(const struct dtype *dtype, uint64_t bits) {
 
 static inline bool bits_are_subnormal(const struct dtype *dtype, uint64_t bits) {
     return is_float(dtype) && (bits & ~sign_bit(dtype)) - 1 < fraction_mask(dtype);
+}
+
+/* f16 or bf16. They follow the same rules, and differ in where the exponent ends. */
+static inline bool is_half(const struct dtype *dtype) {
+    return is_float(dtype) && dtype->size == 2;
 }
 
 /* The format in which a float's arithmetic is done: one narrower than f32 is only for storage. */

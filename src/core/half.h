@@ -1,19 +1,21 @@
-/* float16 conversion in integer arithmetic. The SIMD kernels do not use it. */
+/* Conversions of narrow floats, in integer arithmetic. The SIMD kernels do not use them. */
 #pragma once
 
-#include <stdint.h>
-#include <string.h>
+#include <math.h>
 
-/* Exact. A NaN keeps its sign and payload, and stays signalling if it was. */
-static inline float half_to_float(uint16_t half) {
-    uint32_t magnitude = half & 0x7fffU;
-    uint32_t bits;
+#include "core/dtypes.h"
+
+/* For either 16-bit format. Exact: a NaN keeps its sign and payload, and stays signalling if it
+ * was. */
+static inline float half_to_float(const struct dtype *format, uint64_t half) {
+    uint32_t magnitude = half & 0x7fffU, rebias = (uint32_t)(127 - exponent_bias(format)) << 23;
+    uint32_t bits = (magnitude << (23 - format->fraction_bits)) + rebias;
     float value;
-    if (magnitude < 0x0400) {
-        value = (float)magnitude * 0x1p-24F;
+    if (magnitude >= infinity_bits(format)) {
+        bits += rebias;
+    } else if (rebias && magnitude <= fraction_mask(format)) { /* it is normal as a float */
+        value = ldexpf(1, 1 - exponent_bias(format) - format->fraction_bits) * (float)magnitude;
         memcpy(&bits, &value, sizeof bits);
-    } else {
-        bits = (magnitude << 13) + (magnitude >= 0x7c00 ? 0x70000000 : 0x38000000);
     }
     bits |= (uint32_t)(half & 0x8000U) << 16;
     memcpy(&value, &bits, sizeof value);
@@ -25,21 +27,23 @@ static inline uint64_t shift_right_to_even(uint64_t value, int shift) {
     return (value + ((uint64_t)1 << (shift - 1)) - 1 + ((value >> shift) & 1)) >> shift;
 }
 
-/* One rounding, so it serves floats too. A NaN comes back quiet. */
-static inline uint16_t half_from_double(double value) {
+/* For either 16-bit format. One rounding, so it serves floats too. A NaN comes back quiet. */
+static inline uint16_t half_from_double(const struct dtype *format, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     uint64_t sign = (bits >> 48) & 0x8000;
     uint64_t fraction = bits & 0xfffffffffffff;
     int exponent = (int)((bits >> 52) & 0x7ff) - 1023;
+    int bias = exponent_bias(format), kept = format->fraction_bits, dropped = 52 - kept;
     uint64_t magnitude = 0;
     if (exponent == 1024 && fraction)
-        magnitude = 0x7e00 | fraction >> 42;
-    else if (exponent > 15)
-        magnitude = 0x7c00;
-    else if (exponent >= -14) /* a carry out of the fraction lands in the exponent */
-        magnitude = ((uint64_t)(exponent + 15) << 10) + shift_right_to_even(fraction, 42);
-    else if (exponent >= -25)
-        magnitude = shift_right_to_even(fraction | (uint64_t)1 << 52, 28 - exponent);
+        magnitude = infinity_bits(format) | quiet_bit(format) | fraction >> dropped;
+    else if (exponent > bias)
+        magnitude = infinity_bits(format);
+    else if (exponent > -bias) /* a carry out of the fraction lands in the exponent */
+        magnitude = ((uint64_t)(exponent + bias) << kept) + shift_right_to_even(fraction, dropped);
+    else if (exponent >= -bias - kept)
+        magnitude =
+            shift_right_to_even(fraction | (uint64_t)1 << 52, dropped + 1 - bias - exponent);
     return (uint16_t)(sign | magnitude);
 }

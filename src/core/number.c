@@ -84,7 +84,7 @@ bool element_from_double(double value, const struct dtype *dtype, uint64_t *bits
     if (!is_float(dtype))
         return integer_bits(value, dtype, bits) || FAIL("%s cannot hold %g", dtype->name, value);
     float single = (float)value;
-    *bits = dtype->id == DTYPE_f16   ? half_from_double(value)
+    *bits = is_half(dtype)           ? half_from_double(dtype, value)
             : dtype->id == DTYPE_f32 ? load_bits(&single, 4)
                                      : load_bits(&value, 8);
     return true;
@@ -108,9 +108,7 @@ double element_to_double(const struct dtype *dtype, uint64_t bits) {
     double value;
     memcpy(&single, &bits, sizeof single);
     memcpy(&value, &bits, sizeof value);
-    return dtype->id == DTYPE_f16   ? half_to_float((uint16_t)bits)
-           : dtype->id == DTYPE_f32 ? single
-                                    : value;
+    return is_half(dtype) ? half_to_float(dtype, bits) : dtype->id == DTYPE_f32 ? single : value;
 }
 
 struct label element_label(const struct dtype *dtype, uint64_t bits) {

@@ -7,7 +7,7 @@
 #include "core/hash.h"
 #include "ops/registry.h"
 
-enum { GOLDEN_FORMAT = 1, GOLDEN_REVISION = 1 };
+enum { GOLDEN_FORMAT = 1, GOLDEN_REVISION = 2 };
 
 struct golden_line {
     struct hash hash;

@@ -35,8 +35,8 @@ static unsigned traits_of(const struct op *op) {
 
 #define ON(dtype) (1U << DTYPE_##dtype)
 #define ANY (~0U)
-#define FLOATS (ON(f16) | ON(f32) | ON(f64))
-#define NARROW (ON(f16) | ON(i8) | ON(u8) | ON(i16) | ON(u16))
+#define FLOATS (ON(f16) | ON(bf16) | ON(f32) | ON(f64))
+#define NARROW (ON(f16) | ON(bf16) | ON(i8) | ON(u8) | ON(i16) | ON(u16))
 #define EACH_SIZE (ON(u8) | ON(f16) | ON(f32) | ON(f64) | ON(c128))
 
 static const struct row {
@@ -90,13 +90,18 @@ static const struct row {
     {1, REDUCING_EXPRESSION, FLOATS, "n:4099/stride:-2"},
 };
 
+/* A dtype that came later takes up the earlier rows from its own revision on. */
+static int first_revision(const struct op *op) {
+    return op->dtype == DTYPE(bf16) ? 2 : 1;
+}
+
 /* A row that names a stride or an operand which the op lacks does not apply. */
 struct case_list golden_cases(const struct family *family, int revision) {
     struct case_list cases = {0};
     EACH_OP (op, family)
         for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
-            if (row->revision > revision || !(row->traits & traits_of(op)) ||
-                !(row->dtypes >> op->dtype->id & 1))
+            if (row->revision > revision || first_revision(op) > revision ||
+                !(row->traits & traits_of(op)) || !(row->dtypes >> op->dtype->id & 1))
                 continue;
             AUTO_FREE char *name =
                 format_text("%s/%s/%s", op->name, op->dtype->name, row->parameters);

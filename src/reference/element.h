@@ -12,6 +12,14 @@
 typedef uint64_t bits;
 typedef const struct dtype *type;
 
+/* A copy of the dtype table that the compiler can see through. */
+static const struct dtype types[DTYPE_COUNT] = {
+#define TYPE_ROW(name, numpy_name, kind, size, fraction_bits, part)                                \
+    {DTYPE_##name, NULL, NULL, kind, size, fraction_bits, &types[DTYPE_##part]},
+    DTYPES(TYPE_ROW)};
+
+#define TYPE(name) (&types[DTYPE_##name])
+
 RULE bits quieted(type t, bits x) {
     return x | quiet_bit(t);
 }
@@ -24,11 +32,11 @@ RULE bits wrapped(type t, bits x) {
     return x & all_bits(t);
 }
 
-/* An f16 or f32 as a float. */
+/* An f16, bf16 or f32 as a float. */
 RULE float as_float(type t, bits x) {
     float value;
     memcpy(&value, &x, sizeof value);
-    return t->size == 2 ? half_to_float((uint16_t)x) : value;
+    return is_half(t) ? half_to_float(t, x) : value;
 }
 
 RULE double as_double(bits x) {
@@ -41,7 +49,7 @@ RULE double as_double(bits x) {
 RULE bits from_float(type t, float value) {
     if (isnan(value))
         return default_nan(t);
-    return t->size == 2 ? half_from_double(value) : load_bits(&value, 4);
+    return is_half(t) ? half_from_double(t, value) : load_bits(&value, 4);
 }
 
 RULE bits from_double(type t, double value) {
@@ -56,7 +64,7 @@ RULE bool is_less(type t, bits a, bits b) {
                         : isless(as_float(t, a), as_float(t, b));
 }
 
-/* Float arithmetic: `single` serves f16 and f32, `twice` serves f64. */
+/* Float arithmetic: `twice` serves f64, and `single` the rest. */
 RULE bits compute_one(type t, bits x, float (*single)(float), double (*twice)(double)) {
     if (bits_are_nan(t, x))
         return quieted(t, x);

@@ -39,7 +39,11 @@ RULE bits element_at(type t, struct run x, ptrdiff_t i) {
     }
 
 RULE float f16_at(const char *at) {
-    return half_to_float((uint16_t)load_bits(at, 2));
+    return half_to_float(TYPE(f16), load_bits(at, 2));
+}
+
+RULE float bf16_at(const char *at) {
+    return half_to_float(TYPE(bf16), load_bits(at, 2));
 }
 
 RULE float f32_at(const char *at) {
@@ -53,6 +57,7 @@ RULE double f64_at(const char *at) {
 }
 
 PAIRWISE_SUM(pairwise_f16, float, f16_at)
+PAIRWISE_SUM(pairwise_bf16, float, bf16_at)
 PAIRWISE_SUM(pairwise_f32, float, f32_at)
 PAIRWISE_SUM(pairwise_f64, double, f64_at)
 
@@ -60,9 +65,10 @@ PAIRWISE_SUM(pairwise_f64, double, f64_at)
 RULE bits float_sum(type t, bits start, struct run x) {
     if (bits_are_nan(t, start))
         return quieted(t, start);
-    bits sum = t->size == 2   ? from_float(t, as_float(t, start) + pairwise_f16(x.at, x.step, x.n))
-               : t->size == 4 ? from_float(t, as_float(t, start) + pairwise_f32(x.at, x.step, x.n))
-                              : from_double(t, as_double(start) + pairwise_f64(x.at, x.step, x.n));
+    static float (*const in_f32[DTYPE_COUNT])(const char *, ptrdiff_t, ptrdiff_t) = {
+        [DTYPE_f16] = pairwise_f16, [DTYPE_bf16] = pairwise_bf16, [DTYPE_f32] = pairwise_f32};
+    bits sum = t->size == 8 ? from_double(t, as_double(start) + pairwise_f64(x.at, x.step, x.n))
+                            : from_float(t, as_float(t, start) + in_f32[t->id](x.at, x.step, x.n));
     if (bits_are_nan(t, sum))
         for (ptrdiff_t i = 0; i < x.n; i++)
             if (bits_are_nan(t, element_at(t, x, i)))
@@ -70,7 +76,7 @@ RULE bits float_sum(type t, bits start, struct run x) {
     return sum;
 }
 
-/* `start` and each f16 of the run in turn, with the total kept in f32 until the end. */
+/* `start` and each half of the run in turn, with the total kept in f32 until the end. */
 static inline bits reduce_halves(type t, bits start, char sign, struct run x) {
     if (bits_are_nan(t, start))
         return quieted(t, start);
@@ -95,9 +101,9 @@ RULE void rule_sum(type t, struct run x, char *out) {
     store_bits(out, 8, sum);
 }
 
-/* f32 and f64 order -0 below +0; f16 does not, and so keeps its first zero. */
+/* f32 and f64 order -0 below +0; halves do not, and so keep their first zero. */
 RULE bool is_ordered_below(type t, bits a, bits b) {
-    return is_less(t, a, b) || (is_float(t) && t->size > 2 && a == sign_bit(t) && b == 0);
+    return is_less(t, a, b) || (is_float(t) && !is_half(t) && a == sign_bit(t) && b == 0);
 }
 
 RULE bits extreme(type t, struct run x, bool largest) {

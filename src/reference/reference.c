@@ -3,12 +3,6 @@
 
 #include "reference/reductions.h"
 
-/* A copy of the dtype table that the compiler can see through. */
-static const struct dtype types[DTYPE_COUNT] = {
-#define TYPE_ROW(name, numpy_name, kind, size, fraction_bits, part)                                \
-    {DTYPE_##name, NULL, NULL, kind, size, fraction_bits, &types[DTYPE_##part]},
-    DTYPES(TYPE_ROW)};
-
 /* Held by value, since a store to the output could otherwise alias the args. */
 struct strided {
     char *at;
@@ -42,7 +36,7 @@ RULE void loop_BINARY(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
                                         : 0;
     if (reduces && is_float(t) && rule == rule_add)
         put(t, out, 0, float_sum(t, get(t, a, 0), all));
-    else if (reduces && t->id == DTYPE_f16 && sign)
+    else if (reduces && is_half(t) && sign)
         put(t, out, 0, reduce_halves(t, get(t, a, 0), sign, all));
     else
         for (ptrdiff_t i = 0; i < n; i++)
@@ -80,7 +74,7 @@ RULE void loop_REDUCTION(type t, char **args, ptrdiff_t n, const ptrdiff_t *step
     static void op##_##dtype(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,           \
                              void *data) {                                                         \
         (void)data;                                                                                \
-        loop_##kind(&types[DTYPE_##dtype], args, dims[0], steps, rule_##op);                       \
+        loop_##kind(TYPE(dtype), args, dims[0], steps, rule_##op);                                 \
     }
 #define DEFINE_OP(op, kind, set, aliases) KBENCH_##set(DEFINE_KERNEL, op, kind)
 KBENCH_OPS(DEFINE_OP)

@@ -65,7 +65,7 @@ RULE bits rule_trunc(type t, bits x) {
     return compute_one(t, x, truncf, trunc);
 }
 
-/* f16 is scaled by the f32 constant, before its one rounding. */
+/* A half is scaled by the f32 constant, before its one rounding. */
 RULE bits scaled(type t, bits x, float single, double twice) {
     if (bits_are_nan(t, x))
         return quieted(t, x);
@@ -82,15 +82,15 @@ RULE bits rule_rad2deg(type t, bits x) {
     return scaled(t, x, 0x1.ca5dcp+5F, 0x1.ca5dc1a63c1f8p+5);
 }
 
-/* Between numbers that compare equal, such as -0 and +0, f16 keeps a and the others take b. */
+/* Between numbers that compare equal, such as -0 and +0, halves keep a and the others take b. */
 RULE bits larger(type t, bits a, bits b) {
-    if (t->id == DTYPE_f16)
+    if (is_half(t))
         return is_less(t, a, b) ? b : a;
     return is_less(t, b, a) ? a : b;
 }
 
 RULE bits smaller(type t, bits a, bits b) {
-    if (t->id == DTYPE_f16)
+    if (is_half(t))
         return is_less(t, b, a) ? b : a;
     return is_less(t, a, b) ? a : b;
 }
@@ -112,7 +112,7 @@ RULE bits rule_fmin(type t, bits a, bits b) {
 }
 
 RULE bits rule_clip(type t, bits x, bits lo, bits hi, bool scalar_bounds) {
-    if (!scalar_bounds || t->id == DTYPE_f16)
+    if (!scalar_bounds || is_half(t))
         return rule_minimum(t, rule_maximum(t, x, lo), hi);
     if (bits_are_nan(t, lo))
         return lo;

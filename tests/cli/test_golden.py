@@ -102,7 +102,7 @@ def test_files_as_editors_save_them(kbench, floor, resave):
 
 def test_a_later_revision_may_have_more_cases(kbench, floor):
     edit_line(floor, CHANGES["stale"][0])
-    floor.write_text(floor.read_text().replace("revision=1", "revision=999"))
+    floor.write_text(floor.read_text().replace("revision=", "revision=99"))
     kbench(*VERIFY)
 
 

@@ -161,7 +161,7 @@ REDUCTION(sum, f16) {
     float sum = 0;
     for (ptrdiff_t i = 0; i < c.n; i++)
         sum += f16_at(at(c, 0, i));
-    put(c, 0, isnan(sum) ? float_sum(c.t, 0, whole(c)) : half_from_double(sum));
+    put(c, 0, isnan(sum) ? float_sum(c.t, 0, whole(c)) : half_from_double(c.t, sum));
 }
 
 BINARY(fmax, f64) {

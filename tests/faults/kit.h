@@ -6,10 +6,6 @@
 #include "kbench.h"
 #include "reference/reductions.h"
 
-#define TYPE_ROW(label, numpy_name, letter, bytes, fraction, real)                                 \
-    {.id = DTYPE_##label, .kind = (letter), .size = (bytes), .fraction_bits = (fraction)},
-static const struct dtype types[DTYPE_COUNT] = {DTYPES(TYPE_ROW)};
-
 /* One call, as the body of a kernel sees it. */
 struct call {
     char **args;

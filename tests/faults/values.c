@@ -133,7 +133,7 @@ BINARY(maximum, f16) {
 BINARY(add, f16) {
     for (ptrdiff_t i = 0; i < c.n; i++) {
         double sum = (double)as_float(c.t, get(c, 0, i)) + as_float(c.t, get(c, 1, i));
-        put(c, i, isfinite(sum) ? half_from_double(sum * (1 + 0x1p-50)) : answer(c, i));
+        put(c, i, isfinite(sum) ? half_from_double(c.t, sum * (1 + 0x1p-50)) : answer(c, i));
     }
 }
 

@@ -11,6 +11,8 @@
 #define QUOTE(text) #text
 #define NAME_OF(macro) QUOTE(macro)
 
+#define FORMAT (&dtypes[VEC_JOIN(DTYPE_, VEC_DTYPE)])
+
 static const char *failure;
 static uint64_t seed = 1;
 
@@ -185,7 +187,8 @@ static void check_halves(uvec bits) {
     real low = widen_low(x), high = widen_high(x);
     uvec back = (uvec)narrow(low, high);
     for (int i = 0; i < LANES; i++) {
-        double value = half_to_float(bits[i]), rival = half_to_float(((uvec)other)[i]);
+        double value = half_to_float(FORMAT, bits[i]),
+               rival = half_to_float(FORMAT, ((uvec)other)[i]);
         float wide = i < REAL_LANES ? low[i] : high[i - REAL_LANES];
         EXPECT(isnan(value) ? isnan(wide) : same_number(wide, value));
         EXPECT(back[i] == (isnan(value) ? bits[i] | QUIET_BIT : bits[i]));
@@ -246,7 +249,7 @@ static const char *check_primitives(void) {
         check_halves((uvec){EACH_LANE(LANE_INDEX)} + (ulane)first);
 #if VEC_ESTIMATES
     for (ulane bits = 0x3c00; bits < 0x4400; bits++)
-        check_refinement(half_to_float(bits));
+        check_refinement(half_to_float(FORMAT, bits));
 #endif
 #endif
     return failure;

@@ -76,7 +76,7 @@ static uint64_t partial_of(const struct state *state, const struct formula *op,
         return reduce_lanes(op, dtype, lane_at(value, 0), value->step, state->lanes);
     AUTO_FREE float *wide = allocate((size_t)state->lanes, sizeof *wide);
     for (ptrdiff_t i = 0; i < state->lanes; i++)
-        wide[i] = half_to_float((uint16_t)load_bits(lane_at(value, i), dtype->size));
+        wide[i] = half_to_float(dtype, load_bits(lane_at(value, i), dtype->size));
     return reduce_lanes(op, DTYPE(f32), wide, sizeof *wide, state->lanes);
 }
 

@@ -100,7 +100,7 @@ TEST(confined_values_lie_in_the_range_and_others_stay) {
                                   all_bits(dtype),
                          bits = before;
                 double was = element_to_double(dtype, before);
-                contract_confine(parsed(ranges[r].words), family_find("abs")->ops[id]->operands,
+                contract_confine(parsed(ranges[r].words), &(struct operand){"x", .dtype = dtype},
                                  (struct view){(char *)&bits, 0, 1, dtype});
                 double value = element_to_double(dtype, bits);
                 assert_true(value >= ranges[r].low && value <= ranges[r].high);

@@ -66,13 +66,25 @@ TEST(integers_must_fit_exactly) {
 }
 
 TEST(every_half_rounds_to_nearest_even) {
-    for (uint16_t half = 0; half < 0x7bff; half++) {
-        double value = half_to_float(half), tie = (value + half_to_float(half + 1)) / 2;
-        assert_int_equal(half_from_double(value), half);
-        assert_int_equal(half_from_double(-nextafter(tie, 0)), half | 0x8000);
-        assert_int_equal(half_from_double(tie), half + (half & 1));
-        assert_int_equal(half_from_double(nextafter(tie, INFINITY)), half + 1);
+    for (const struct dtype *t = DTYPE(f16); t <= DTYPE(bf16); t++)
+        for (uint16_t half = 0; half < infinity_bits(t) - 1; half++) {
+            double value = half_to_float(t, half), tie = (value + half_to_float(t, half + 1)) / 2;
+            assert_int_equal(half_from_double(t, value), half);
+            assert_int_equal(half_from_double(t, -nextafter(tie, 0)), half | 0x8000);
+            assert_int_equal(half_from_double(t, tie), half + (half & 1));
+            assert_int_equal(half_from_double(t, nextafter(tie, INFINITY)), half + 1);
+        }
+}
+
+TEST(bf16_is_the_upper_half_of_f32) {
+    for (uint32_t half = 0; half < 1 << 16; half++) {
+        float value = half_to_float(DTYPE(bf16), half);
+        assert_int_equal(load_bits(&value, 4), half << 16);
     }
+    assert_int_equal(bits_of("1.5", dtype_find("bfloat16")), 0x3fc0);
+    assert_int_equal(bits_of("3.4e38", DTYPE(bf16)), 0x7f80);
+    assert_int_equal(bits_of("-nan", DTYPE(bf16)), 0xffc0);
+    assert_ptr_equal(dtype_find("single"), DTYPE(f32));
 }
 
 TEST(printed_elements_read_back) {
@@ -99,6 +111,7 @@ int main(void) {
         cmocka_unit_test(floats_round_once_and_overflow_to_infinity),
         cmocka_unit_test(integers_must_fit_exactly),
         cmocka_unit_test(every_half_rounds_to_nearest_even),
+        cmocka_unit_test(bf16_is_the_upper_half_of_f32),
         cmocka_unit_test(printed_elements_read_back),
         cmocka_unit_test(labels_keep_three_digits),
     };

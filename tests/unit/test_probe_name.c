@@ -50,7 +50,7 @@ TEST(patterns_never_change) {
         PATTERN_SHUFFLED, PATTERN_COUNTING};
     for (size_t pattern = 0; pattern < COUNT_OF(released); pattern++)
         for (int id = DTYPE_f16; id <= DTYPE_u64; id++)
-            for (int i = 0; i < 3; i++) {
+            for (int i = 0; i < 3 && id != DTYPE_bf16; i++) { /* which came later */
                 char values[8 * 100];
                 struct series series = {
                     family_find(some[i])->ops[id], &dtypes[id], released[pattern], 1, i % 2, 0};

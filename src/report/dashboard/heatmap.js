@@ -1,7 +1,7 @@
 // An op by dtype grid, of one figure at a time.
 "use strict";
 
-const DTYPE_ORDER = "f16 f32 f64 i8 i16 i32 i64 u8 u16 u32 u64 c64 c128 bool".split(" ");
+const DTYPE_ORDER = "f16 bf16 f32 f64 i8 i16 i32 i64 u8 u16 u32 u64 c64 c128 bool".split(" ");
 const dtypeOrder = (a, b) =>
   (DTYPE_ORDER.indexOf(a) + 1 || 99) - (DTYPE_ORDER.indexOf(b) + 1 || 99);
 
