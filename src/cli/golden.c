@@ -7,9 +7,9 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "engine/dump.h"
+#include "golden/golden_dump.h"
 #include "ops/golden_expressions.h"
 
-static const char **op_names;
 static const char *folder_option;
 static int force;
 
@@ -99,16 +99,16 @@ static int update(const struct selection *selection) {
     return EXIT_WELL;
 }
 
-static int dump(const struct selection *selection, const char *destination) {
-    require(make_directories(destination, 0777));
-    for (size_t i = 0; i < selection->family_count; i++) {
-        progress_show((double)i / (double)selection->family_count, selection->families[i]->name);
-        struct case_list cases = golden_cases(selection->families[i], GOLDEN_REVISION);
-        for (size_t j = 0; j < cases.count; j++)
-            require(dump_case(&cases.items[j], destination, true));
-        free(cases.items);
-    }
-    progress_clear();
+static int dump(const char *destination) {
+    if (folder_option || force)
+        die("--golden and --force go with 'golden update'");
+    static const char *reference[] = {"scalar", NULL};
+    session_selectors.impls = session_selectors.impls ?: reference;
+    struct case_list cases = session_selected_goldens(session_start((struct impl_defaults){0}));
+    require(golden_dump(cases, destination));
+    printf("%s: %zu case%s, listed in " DUMP_INDEX "\n", destination, cases.count,
+           plural(cases.count));
+    free(cases.items);
     return EXIT_WELL;
 }
 
@@ -116,12 +116,15 @@ static int golden(const char *const *arguments) {
     static struct selection selection;
     for (size_t i = 0; register_golden_expression(i); i++)
         continue;
-    require(selection_parse(&selection, &(struct selectors){.ops = op_names}));
-    if (arguments[0] && strcasecmp(arguments[0], "update") == 0 && !arguments[1])
-        return update(&selection);
     if (arguments[0] && strcasecmp(arguments[0], "dump") == 0 && arguments[1] && !arguments[2])
-        return dump(&selection, arguments[1]);
-    die("expected 'kbench golden update' or 'kbench golden dump DIR'");
+        return dump(arguments[1]);
+    if (!arguments[0] || strcasecmp(arguments[0], "update") != 0 || arguments[1])
+        die("expected 'kbench golden update' or 'kbench golden dump DIR'");
+    require(selection_parse(&selection, &session_selectors));
+    if (selection.dtypes || selection_names_cases(&selection) || selection.shards > 1 ||
+        selection.seed || selection.plugins || selection.impl_names.count)
+        die("'golden update' writes whole files from the reference, so choose them with --op");
+    return update(&selection);
 }
 
 const struct command golden_command = {
@@ -130,15 +133,15 @@ const struct command golden_command = {
     .summary = "Write the golden hashes from the scalar reference",
     .description = "'update' hashes the reference's output for every golden case and writes a file "
                    "for each op. It says what it added, and will not change or drop a stored hash "
-                   "without --force. 'dump' saves the inputs and output of every golden case as "
-                   ".npy files, in folders named after the cases.",
+                   "without --force. 'dump' saves the inputs and output of the selected golden "
+                   "cases as .npy files, with an index of their layouts and hashes.",
     .examples = (const char *const[]){"kbench golden update",
                                       "kbench golden update --op sqrt --golden my-goldens",
-                                      "kbench golden dump arrays --op clip", NULL},
+                                      "kbench golden dump arrays --op clip --dtype f32", NULL},
     .options =
         (const struct command_option[]){
-            LIST_OPTION("op", &op_names, "LIST", "only these ops"),
             TEXT_OPTION("golden", &folder_option, "DIR", "the folder to update (default: golden)"),
-            FLAG_OPTION("force", &force, "allow changing and dropping hashes"), END_OF_OPTIONS},
+            FLAG_OPTION("force", &force, "allow changing and dropping hashes"),
+            OPTION_GROUP(selector_options, "Selectors"), END_OF_OPTIONS},
     .run = golden,
 };

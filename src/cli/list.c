@@ -49,24 +49,12 @@ static void print_machine(void) {
 }
 
 static void print_golden_cases(const struct session *session) {
-    const struct selection *selection = &session->selection;
-    if (selection_has_parameters(selection))
-        die("the golden cases are fixed: pick them with --case, as in --case '*/stride:2'");
-    struct case_list cases = session_golden_cases(session);
-    AUTO_FREE bool *used = allocate(selection->patterns.count, sizeof *used);
-    size_t matched = 0;
+    struct case_list cases = session_selected_goldens(session);
     for (size_t i = 0; i < cases.count; i++) {
         AUTO_FREE char *name = case_name(&cases.items[i], NULL);
-        if (patterns_match(selection->patterns, name, used) &&
-            selection_has_turn(selection, matched++))
-            puts(name);
+        puts(name);
     }
     free(cases.items);
-    for (size_t i = 0; i < selection->patterns.count; i++)
-        if (!used[i])
-            die("--case %.200s matches no golden case", selection->patterns.items[i]);
-    if (matched == 0)
-        die("the selection matches no golden case");
 }
 
 static int list(const char *const *arguments) {

@@ -1,6 +1,7 @@
 #include "cli/session.h"
 
 #include "call/admission.h"
+#include "call/case_name.h"
 #include "call/given.h"
 #include "core/file.h"
 #include "core/memory.h"
@@ -129,6 +130,42 @@ struct case_list session_golden_cases(const struct session *session) {
                 APPEND(chosen.items, chosen.count, *c);
         free(cases.items);
     }
+    return chosen;
+}
+
+/* A case has a value if setting it changes nothing. */
+static bool has_parameter(const struct test_case *c, int parameter, struct words values) {
+    AUTO_FREE char *name = case_name(c, NULL);
+    const char *key = parameter_names[parameter].key;
+    for (size_t i = 0; i < values.count && case_takes(c->op, key); i++) {
+        struct test_case set = *c;
+        AUTO_FREE char *after = case_set(&set, key, values.items[i]) ? case_name(&set, NULL) : NULL;
+        if (after && strcmp(name, after) == 0)
+            return true;
+    }
+    return values.count == 0;
+}
+
+struct case_list session_selected_goldens(const struct session *session) {
+    const struct selection *selection = &session->selection;
+    struct case_list all = session_golden_cases(session), chosen = {0};
+    AUTO_FREE bool *used = allocate(selection->patterns.count, sizeof *used);
+    size_t matched = 0;
+    for (const struct test_case *c = all.items; c < all.items + all.count; c++) {
+        AUTO_FREE char *name = case_name(c, NULL);
+        bool matches = c->seed == selection->seed;
+        for (int i = 0; i < PARAMETER_COUNT; i++)
+            matches = matches && has_parameter(c, i, selection->parameters[i]);
+        if (matches && patterns_match(selection->patterns, name, used) &&
+            selection_has_turn(selection, matched++))
+            APPEND(chosen.items, chosen.count, *c);
+    }
+    free(all.items);
+    for (size_t i = 0; i < selection->patterns.count; i++)
+        if (!used[i])
+            die("--case %.200s matches no golden case", selection->patterns.items[i]);
+    if (matched == 0)
+        die("the selection matches no golden case; 'kbench list --cases' names them all");
     return chosen;
 }
 

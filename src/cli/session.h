@@ -34,6 +34,10 @@ void session_add_output(struct session *session, const char *option, const char 
 /* Those of the selected ops and dtypes that an implementation has a kernel for. To be freed. */
 struct case_list session_golden_cases(const struct session *session);
 
+/* This shard's share of those that also match --case and have the parameters that were given. To be
+ * freed. Exits if a selector matches none. */
+struct case_list session_selected_goldens(const struct session *session);
+
 /* The one case made of --input, or else the selected ones. Exits on bad usage. */
 struct case_list session_cases(struct session *session, struct spread spread);
 

@@ -181,7 +181,8 @@ void output_discard(struct output_file *file) {
 bool output_commit(struct output_file *file) {
     bool written = fflush(file->stream) == 0 && !ferror(file->stream);
     if (written && file->temporary)
-        written = fsync(fileno(file->stream)) == 0 && rename(file->temporary, file->path) == 0;
+        written = (file->unsynced || fsync(fileno(file->stream)) == 0) &&
+                  rename(file->temporary, file->path) == 0;
     if (written)
         unfinished = NULL;
     else

@@ -15,6 +15,7 @@ struct output_file {
     FILE *stream;
     char *path;
     char *temporary;
+    bool unsynced; /* set for one of many that can be made again: waiting for the disk is slow */
 };
 bool output_open(struct output_file *file, const char *path);
 bool output_commit(struct output_file *file);

@@ -1,5 +1,7 @@
 #include "engine/dump.h"
 
+#include <inttypes.h>
+
 #include "call/case_name.h"
 #include "call/given.h"
 #include "core/file.h"
@@ -30,68 +32,64 @@ void stage_write_npy(struct stage *stage, int operand, bool as_input, FILE *stre
     npy_write(stream, &shape, as_input ? stage->solution.inputs[operand] : stage->placed[operand]);
 }
 
-/* Each operand is a file; one that is both an input and an output has a second, NAME.out.npy. */
+char *dump_path(const struct test_case *c, int64_t n, int operand, bool as_input) {
+    AUTO_FREE char *folder = c->every_length ? format_text("length:%" PRId64 "/", n) : NULL;
+    return format_text("%s%s%s.npy", folder ?: "", c->op->operands[operand].name,
+                       !as_input && operand < c->op->inputs ? ".out" : "");
+}
+
 struct dump {
     const struct test_case *of;
-    char *folder;
-    struct dumped {
-        char *path;
-        int operand;
-        bool as_input;
-    } files[2 * MAX_OPERANDS];
-    int count;
+    const char *folder;
+    struct stage *stage; /* NULL to check the files' names, and write nothing */
 };
 
-static bool dump_file(const struct test_case *c, struct dumped dumped, struct stage *stage) {
+static bool dump_file(const struct dump *dump, int64_t n, int operand, bool as_input) {
+    AUTO_FREE char *name = dump_path(dump->of, n, operand, as_input);
+    AUTO_FREE char *path = format_text("%s/%s", dump->folder, name);
+    if (!dump->stage)
+        return check_not_an_input(path);
+    AUTO_FREE char *folder = format_text("%.*s", (int)(strrchr(path, '/') - path), path);
     struct output_file file;
-    if (!output_open(&file, dumped.path))
+    if (!make_directories(folder, 0777) || !output_open(&file, path))
         return false;
-    EACH_LENGTH (n, c) {
-        if ((c->every_length || !stage->call.op) && !stage_set_case(stage, c, n, &no_contract)) {
-            output_discard(&file);
-            return false;
-        }
-        stage_write_npy(stage, dumped.operand, dumped.as_input, file.stream);
-    }
+    file.unsynced = true;
+    stage_write_npy(dump->stage, operand, as_input, file.stream);
     return output_commit(&file);
 }
 
-static bool dump_files(void *context) {
-    static struct stage stage;
-    const struct dump *dump = context;
-    bool written = make_directories(dump->folder, 0777);
-    for (int i = 0; i < dump->count && written; i++)
-        written = dump_file(dump->of, dump->files[i], &stage);
+static bool dump_files(const struct dump *dump) {
+    const struct test_case *c = dump->of;
+    bool written = true;
+    EACH_LENGTH (n, c) {
+        written = written && (!dump->stage || stage_set_case(dump->stage, c, n, &no_contract));
+        EACH_INPUT (i, c->op)
+            written = written && dump_file(dump, n, i, true);
+        EACH_OUTPUT (i, c->op)
+            written = written && dump_file(dump, n, i, false);
+    }
     return written;
 }
 
-static bool add_file(struct dump *dump, int operand, bool as_input) {
-    const struct op *op = dump->of->op;
-    const char *name = op->operands[operand].name;
-    char *path = format_text("%s/%s%s.npy", dump->folder, name,
-                             !as_input && operand < op->inputs ? ".out" : "");
-    dump->files[dump->count++] = (struct dumped){path, operand, as_input};
-    for (int i = 0; i < dump->count - 1; i++)
-        if (strcmp(path, dump->files[i].path) == 0)
-            return FAIL("%s.npy is for the result, so give the input '%s' another name", name,
-                        name);
-    return check_not_an_input(path);
+static bool dump_staged(void *context) {
+    static struct stage stage;
+    struct dump *dump = context;
+    dump->stage = &stage;
+    return dump_files(dump);
 }
 
 bool dump_case(const struct test_case *c, const char *folder, bool nested) {
+    const struct op *op = c->op;
+    for (int input = 0; input < op->output; input++)
+        EACH_OUTPUT (i, op)
+            if (strcmp(op->operands[input].name, op->operands[i].name) == 0)
+                return FAIL("%s.npy is for the result, so give the input '%s' another name",
+                            op->operands[i].name, op->operands[i].name);
     AUTO_FREE char *name = case_name(c, NULL);
-    struct dump dump = {.of = c,
-                        .folder = nested ? format_text("%s/%s", folder, name) : copy_text(folder)};
-    bool dumped = true;
-    EACH_INPUT (i, c->op)
-        dumped = dumped && add_file(&dump, i, true);
-    EACH_OUTPUT (i, c->op)
-        dumped = dumped && add_file(&dump, i, false);
-    dumped = dumped && try_in_worker(dump_files, &dump, "the reference", "on a case to dump");
-    for (int i = 0; i < dump.count; i++)
-        free(dump.files[i].path);
-    free(dump.folder);
-    return dumped;
+    AUTO_FREE char *below = format_text("%s/%s", folder, name);
+    struct dump dump = {c, nested ? below : folder, NULL};
+    return dump_files(&dump) &&
+           try_in_worker(dump_staged, &dump, "the reference", "on a case to dump");
 }
 
 void stage_hash_into(const struct stage *stage, struct hasher *hasher) {

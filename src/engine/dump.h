@@ -9,9 +9,13 @@
  * else the reference's output. The user's own arrays keep their shapes. */
 void stage_write_npy(struct stage *stage, int operand, bool as_input, FILE *stream);
 
-/* Writes <operand>.npy for each input and output. For a sweep, each file holds an array for every
- * length, one after another. With `nested`, they go in a folder below `folder` that is named after
- * the case. It writes nothing if that would replace one of the command's inputs. */
+/* Where an operand goes, from its case's folder; to be freed. It is NAME.npy, or NAME.out.npy for
+ * the result in an operand that is also an input. A sweep has a folder for each length. */
+char *dump_path(const struct test_case *c, int64_t n, int operand, bool as_input);
+
+/* Writes each input and output to a file of its own. With `nested`, they go in a folder below
+ * `folder` that is named after the case. It writes nothing if that would replace one of the
+ * command's inputs. */
 bool dump_case(const struct test_case *c, const char *folder, bool nested);
 
 /* Adds what the outputs now hold, in their order. */

@@ -1,9 +1,9 @@
 """Recomputes every golden case from the inputs that kbench dumps."""
 
 import ctypes
+import json
 import subprocess
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +24,6 @@ def _xxh128(data: bytes) -> str:
     return f"{value.high:016x}{value.low:016x}"
 
 
-def _arrays(path: Path) -> Iterator[Array]:
-    """A sweep's file holds an array for each length."""
-    with path.open("rb") as file:
-        while file.peek(1):
-            yield np.load(file)
-
-
 def _recompute(op: str, operands: dict[str, Array]) -> Array:
     if op == "repeat":
         return np.repeat(operands["src"], operands["counts"], axis=1)
@@ -43,12 +36,11 @@ def _recompute(op: str, operands: dict[str, Array]) -> Array:
     return np.asarray(getattr(np, op)(*operands.values()))
 
 
-def _check_case(name: str, folder: Path, golden_hash: str, expression: str, tally: Tally) -> None:
-    op = name.partition("/")[0]
-    files = {path.stem: _arrays(path) for path in sorted(folder.glob("*.npy"))}
+def _check_case(case: Any, folder: Path, golden_hash: str, expression: str, tally: Tally) -> None:
+    name, op = case["name"], case["op"]
     checked = []
-    for arrays in zip(*files.values(), strict=True):
-        operands = dict(zip(files, arrays, strict=True))
+    for call in case["calls"]:
+        operands = {it["name"]: np.load(folder / it["file"]) for it in call["operands"]}
         ours = operands.pop("out")
         if expression:
             compare_expression(name, expression, operands, ours, tally)
@@ -70,8 +62,8 @@ def check_golden_file(kbench: Path, path: Path, tally: Tally) -> None:
             stdout=subprocess.DEVNULL,
             check=True,
         )
-        dumped = {str(file.parent.relative_to(folder)) for file in Path(folder).rglob("out.npy")}
-        for name in sorted(dumped ^ hashes.keys()):
+        dumped = {c["name"]: c for c in json.loads(Path(folder, "index.json").read_text())["cases"]}
+        for name in sorted(dumped.keys() ^ hashes.keys()):
             tally.disagreements.append(f"{name}: in only one of {path.name} and kbench's own list")
-        for name in sorted(dumped & hashes.keys()):
-            _check_case(name, Path(folder, name), hashes[name], expression, tally)
+        for name in sorted(dumped.keys() & hashes.keys()):
+            _check_case(dumped[name], Path(folder), hashes[name], expression, tally)
