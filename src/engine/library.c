@@ -167,10 +167,15 @@ bool library_reads_whole_environment(const struct library *library) {
     return false;
 }
 
-__attribute__((no_sanitize("address"))) static uint64_t hash_words(uint64_t hash, uintptr_t start,
-                                                                   uintptr_t end) {
-    for (uintptr_t at = start & ~(uintptr_t)7; at < end; at += 8)
-        hash = (hash << 5 | hash >> 59) * 3 + *(const volatile uint64_t *)at;
+/* Each word has an odd factor of its own, and none waits for the one before. */
+__attribute__((no_sanitize("address", "undefined"))) static uint64_t
+hash_words(uint64_t hash, uintptr_t start, uintptr_t end) {
+    uint64_t factor = start | 1;
+    for (uintptr_t at = start & ~(uintptr_t)7; at < end; at += 8) {
+        uint64_t word = *(const volatile uint64_t *)at;
+        factor += 0x9e3779b97f4a7c16;
+        hash += (word ^ word >> 32) * factor;
+    }
     return hash;
 }
 

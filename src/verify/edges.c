@@ -203,6 +203,9 @@ static bool search_layouts(void *context) {
     if (!function_bind(function) || !trace_start(function->address))
         return false;
     worker_hook_signals(on_signal);
+#ifdef __SANITIZE_ADDRESS__ /* which reads /proc/self/maps on each jump from a handler's stack */
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+#endif
     /* Twice, since the first calls may choose a variant or fill a table. */
     sample_comparisons(search, search->layouts[search->next], &(struct edges){0});
     for (; search->next < search->count; search->next++) {

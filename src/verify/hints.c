@@ -23,9 +23,9 @@ static bool add_advice(struct contract *advice, const struct diagnosis *diagnose
 }
 
 /* Runs every check again under the advice. Gives whether all passed; if not, lists the failures. */
-static bool passes_everything(const struct verification *original, const struct kernel *kernel,
-                              const struct contract *advice, struct diagnosis **failures,
-                              size_t *count) {
+static bool passes_everything(const struct verification *original, enum depth depth,
+                              const struct kernel *kernel, const struct contract *advice,
+                              struct diagnosis **failures, size_t *count) {
     struct impl relaxed = *kernel->impl, *only = &relaxed;
     relaxed.relaxed = contract_join(relaxed.relaxed, advice);
     struct subject subject = {kernel->op, NULL};
@@ -33,7 +33,7 @@ static bool passes_everything(const struct verification *original, const struct 
         if (original->subjects[i].op->twin == kernel->op->twin)
             subject = original->subjects[i];
     struct task_plan plan = plan_make(
-        &(struct verification){{&only, 1}, &subject, 1, original->depth, .seed = original->seed},
+        &(struct verification){{&only, 1}, &subject, 1, depth, .seed = original->seed},
         NULL);
     struct mailbox mailbox = mailbox_open();
     run_plan(&plan, original->jobs, &mailbox, true);
@@ -53,18 +53,29 @@ static bool passes_everything(const struct verification *original, const struct 
     return whole && called && !*count;
 }
 
+/* Adds to the advice until the kernel passes with it, or until no word is left to add. */
+static bool settle(const struct verification *verification, enum depth depth,
+                   const struct kernel *kernel, struct contract *advice) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        AUTO_FREE struct diagnosis *failures = NULL;
+        size_t count = 0;
+        if (passes_everything(verification, depth, kernel, advice, &failures, &count))
+            return true;
+        if (!add_advice(advice, failures, count))
+            break;
+    }
+    return false;
+}
+
 char *find_hint(const struct verification *verification, const struct diagnosis *diagnoses,
                 size_t count) {
     struct contract advice = {0};
-    bool passed = false, hopeful = add_advice(&advice, diagnoses, count);
-    for (int round = 0; round < MOST_ROUNDS && hopeful && !passed; round++) {
-        AUTO_FREE struct diagnosis *failures = NULL;
-        size_t failure_count = 0;
-        passed =
-            passes_everything(verification, &diagnoses->kernel, &advice, &failures, &failure_count);
-        hopeful = add_advice(&advice, failures, failure_count);
-    }
-    if (!passed)
+    if (!add_advice(&advice, diagnoses, count))
+        return NULL;
+    /* Most advice that is wrong or incomplete shows so in the thin sweeps, at little cost. */
+    if (!settle(verification, DEPTH_QUICK, &diagnoses->kernel, &advice) ||
+        (verification->depth > DEPTH_QUICK &&
+         !settle(verification, verification->depth, &diagnoses->kernel, &advice)))
         return NULL;
     AUTO_FREE char *words = contract_words(&advice, ~0U),
                    *unchecked = words_stop_checking(advice.words);

@@ -153,7 +153,9 @@ static void explain_all(struct collector *collector) {
         for (size_t i = first; i < count && !explained[first]; i++)
             if (same_kernel(kernel, &collector->diagnoses[i].kernel))
                 APPEND(own, own_count, collector->diagnoses[i]);
-        AUTO_FREE char *hint = own ? find_hint(collector->verification, own, own_count) : NULL;
+        bool is_replay = collector->origins[first].task->check == &probe_check;
+        AUTO_FREE char *hint =
+            own && !is_replay ? find_hint(collector->verification, own, own_count) : NULL;
         for (size_t i = first; i < count && own; i++)
             if (same_kernel(kernel, &collector->diagnoses[i].kernel)) {
                 explain(collector, i, hint);

@@ -36,14 +36,24 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("faults")
 
 
+def expected_among(failures, kernel):
+    return [r for r in failures if re.search(FAULTS[kernel], r["detail"], re.DOTALL)]
+
+
 @pytest.fixture(scope="module")
 def diagnoses(kbench, folder):
+    """A check makes the same calls whatever else is selected. So a kernel goes on to the dearer
+    ones only while it lacks its diagnosis."""
     library = build(folder / "libfaults.so", *SOURCES)
-    cases = ",".join(f"{kernel}/check:*" for kernel in FAULTS)
-    report = kbench.report("verify", "--plugin", library, "--case", cases, "--timeout", 0.2, code=1)
     failures = {kernel: [] for kernel in FAULTS}
-    for result in with_status(report, "failed"):
-        failures[f"{result['op']}/{result['dtype']}"].append(result)
+    for checks in ("lengths", "values lanes", "alignment strides [fo]* threads", "*"):
+        left = [kernel for kernel in FAULTS if not expected_among(failures[kernel], kernel)]
+        if not left:
+            break
+        cases = ",".join(f"{kernel}/check:{check}" for kernel in left for check in checks.split())
+        options = ("--plugin", library, "--case", cases, "--timeout", 0.2)
+        for result in with_status(kbench.report("verify", *options, code=1), "failed"):
+            failures[f"{result['op']}/{result['dtype']}"].append(result)
     return failures
 
 
@@ -54,7 +64,7 @@ def test_each_marker_names_its_own_kernel():
 @pytest.mark.parametrize("kernel", FAULTS)
 def test_fault_is_diagnosed_and_replays(diagnoses, kernel):
     failures = diagnoses[kernel]
-    matching = [r for r in failures if re.search(FAULTS[kernel], r["detail"], re.DOTALL)]
+    matching = expected_among(failures, kernel)
     assert matching, "\n\n".join(r["detail"] for r in failures) or "it passed"
     command = [*shlex.split(matching[0]["replay"]), "--timeout", "0.2"]
     replay = subprocess.run(command, capture_output=True, text=True, check=False)
