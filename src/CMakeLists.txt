@@ -16,6 +16,9 @@ target_compile_definitions(kbench_app PUBLIC KBENCH_VERSION="${PROJECT_VERSION}"
 set_source_files_properties(reference/reference.c PROPERTIES
   COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize;-falign-functions=64")
 
+# The C library's test for a feature shifts a signed 1 by 31.
+set_source_files_properties(arch/x86_64/features.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
+
 file(GLOB golden_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/golden/*.txt)
 kbench_embed(kbench_app embedded_goldens ${golden_files})
 

@@ -87,6 +87,8 @@ unsigned contract_objections(const struct contract *contract, const struct call 
     unsigned objections = call_folds(call) ? WORD_UFUNC & ~contract->words : 0;
     if (!(contract->words & ~PROMISES))
         return objections;
+    if (contract_missing_features(contract))
+        return WORD_CPU;
     unsigned against = call->in_place != NONE ? WORD_NOT_IN_PLACE : 0;
     if (contract->no_overlap && (call->twins || (call->beside != NONE && contract->over_read)))
         objections |= WORD_NOT_IN_PLACE;

@@ -59,6 +59,8 @@ static bool parse_amount(char *text, struct contract *word) {
     case WORD_ABS:
         return parse_tolerance(text, 0x1p1023, word->words == WORD_REL ? &word->rel : &word->abs) ||
                FAIL("%s takes a number from 0, as in %s=1e-6", name, name);
+    case WORD_CPU:
+        return features_parse(text, &word->cpu);
     case WORD_DOMAIN:
         return parse_range(text, &word->domain) ||
                FAIL("domain takes a rising range, as in domain=-1..1e6");
@@ -145,6 +147,10 @@ static void append_amount(char **text, const struct contract *it, unsigned word)
         append_real(text, "=", word == WORD_ULP ? it->ulps : word == WORD_REL ? it->rel : it->abs);
     if (word == WORD_DOMAIN)
         append_range(text, it->domain);
+    if (word == WORD_CPU) {
+        AUTO_FREE char *features = features_text(it->cpu);
+        append_text(text, "=%s", features);
+    }
 }
 
 char *contract_words(const struct contract *contract, unsigned which) {
@@ -170,6 +176,10 @@ char *words_stop_checking(unsigned which) {
         if (which >> i & 1)
             append_text(&text, "%s%s", text ? "; and " : "", phrases[i]);
     return text;
+}
+
+feature_set contract_missing_features(const struct contract *contract) {
+    return contract->cpu ? contract->cpu & ~cpu_features() : 0;
 }
 
 static struct range common_range(struct range a, struct range b) {
@@ -205,6 +215,7 @@ struct contract contract_join(struct contract a, const struct contract *b) {
     for (int i = 0; i < MOST_RANGES && b->ranges[i].operand[0]; i++)
         join_range(&a, &b->ranges[i]);
     a.words |= b->words;
+    a.cpu |= b->cpu;
     a.alignment = MAX(a.alignment, b->alignment);
     a.over_read = MAX(a.over_read, b->over_read);
     a.min_n = MAX(a.min_n, b->min_n);

@@ -2,6 +2,7 @@
  * signature implies, bit for bit. */
 #pragma once
 
+#include "arch/features.h"
 #include "call/case.h"
 
 /* The id, the word, and what is no longer checked. Within the layouts and within the results, the
@@ -21,6 +22,7 @@
     X(MULTIPLE_OF, "multiple-of", "all other lengths")                                             \
     X(OVER_READ, "over-read", "reads that far past an input's end")                                \
     X(SINGLE_THREAD, "single-thread", "two calls at once")                                         \
+    X(CPU, "cpu", "the kernel on other CPUs")                                                      \
     X(NO_NANS, "no-nans", "every NaN input")                                                       \
     X(FINITE, "finite", "every NaN and infinite input")                                            \
     X(DOMAIN, "domain", "all other inputs")                                                        \
@@ -63,6 +65,7 @@ struct contract {
     int64_t alignment, over_read; /* in bytes */
     int64_t min_n, max_n, multiple;
     double ulps, rel, abs;
+    feature_set cpu; /* with all that the named features imply */
     struct range domain;
     struct named_range {
         char operand[LONGEST_OPERAND_NAME + 1]; /* empty after the last */
@@ -82,6 +85,9 @@ char *contract_words(const struct contract *contract, unsigned which);
 
 /* What those words leave unchecked, as a phrase. To be freed. */
 char *words_stop_checking(unsigned which);
+
+/* The features that it names and this CPU lacks. With any, the kernel is never called. */
+feature_set contract_missing_features(const struct contract *contract);
 
 /* Excuses whatever either does. */
 struct contract contract_join(struct contract a, const struct contract *b);

@@ -198,7 +198,8 @@ struct case_list session_cases(struct session *session, struct spread spread) {
             all.items->op->dtype->name);
     require(keep_tuned_cases(session->impls, &all));
     if (!cases_are_admitted(all, session->impls))
-        die("every selected case is outside its kernel's contract, and zero checks is no pass");
+        die("every selected case is outside its kernel's contract or for another CPU, and zero "
+            "checks is no pass");
     for (size_t i = 0; i < all.count; i++)
         if (selection_has_turn(&session->selection, i))
             APPEND(cases->items, cases->count, all.items[i]);

@@ -181,9 +181,8 @@ static void require_something_to_check(const struct session *session, const stru
     if (!forecast.has_checks && !agenda->cases.count)
         die("the selection matches no check");
     if (!forecast.makes_calls && !cases_are_admitted(agenda->cases, session->impls))
-        die("every selected check would be skipped, as outside its contract or with nothing to "
-            "try, "
-            "and zero checks is no pass");
+        die("every selected check would be skipped, as outside its contract, for another CPU or "
+            "with nothing to try, and zero checks is no pass");
 }
 
 static int verify(const char *const *arguments) {

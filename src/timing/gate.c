@@ -98,7 +98,13 @@ static void check_and_time(const struct gate *gate, struct case_list all, struct
             result->detail = broken;
             continue;
         }
-        check_case(c, gate->impls, gate->goldens, results);
+        /* With no result for the base, a head that cannot run here is a skip, and no doubt. */
+        struct contract head = impl_contract(gate->impls.items[HEAD], c->op);
+        check_case(c,
+                   contract_missing_features(&head)
+                       ? (struct impl_list){&gate->impls.items[HEAD], 1}
+                       : gate->impls,
+                   gate->goldens, results);
         if (can_duel(results, verified, first))
             APPEND(duels, count, (struct duel){*c, {first + BASE, first + HEAD}});
     }

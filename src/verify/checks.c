@@ -84,9 +84,12 @@ void check_run(const struct check *check, struct sweep *sweep) {
         !sweep->activity && check->own_calls ? try_one_short_call : check_for(check, sweep->op);
     struct call second = sweep->plain;
     bool has_second = !check->once && make_second_form(&second);
+    unsigned objections = contract_missing_features(&sweep->contract)
+                              ? WORD_CPU
+                              : sweep->contract.words & check->unless;
     for (size_t k = 0; k < sweep->count; k++)
-        sweep->scores[k].objections |= sweep->contract.words & check->unless;
-    if (sweep->contract.words & check->unless)
+        sweep->scores[k].objections |= objections;
+    if (objections)
         return;
     if (has_second)
         sweep->effort /= 2;

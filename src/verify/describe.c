@@ -275,6 +275,9 @@ char *describe_diagnosis(const struct diagnosis *diagnosis, const char *check) {
 
 char *describe_objections(const struct contract *contract, unsigned objections) {
     AUTO_FREE char *words = contract_words(contract, objections);
+    AUTO_FREE char *missing = features_text(contract_missing_features(contract));
+    if (missing)
+        return format_text("this CPU lacks %s", missing);
     return format_text(
         "outside its contract: %s",
         words ?: (objections & WORD_UFUNC ? "it makes no ufunc promise" : "its prototype"));

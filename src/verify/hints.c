@@ -33,8 +33,7 @@ static bool passes_everything(const struct verification *original, enum depth de
         if (original->subjects[i].op->twin == kernel->op->twin)
             subject = original->subjects[i];
     struct task_plan plan = plan_make(
-        &(struct verification){{&only, 1}, &subject, 1, depth, .seed = original->seed},
-        NULL);
+        &(struct verification){{&only, 1}, &subject, 1, depth, .seed = original->seed}, NULL);
     struct mailbox mailbox = mailbox_open();
     run_plan(&plan, original->jobs, &mailbox, true);
     bool whole = true, called = false;

@@ -37,8 +37,26 @@ TEST(words_come_back_in_one_spelling) {
     assert_null(contract_words(parsed("ulp=0"), ~0U));
 }
 
+TEST(cpu_features_have_many_spellings_and_imply_others) {
+    const char *const spellings[][2] = {
+        {"cpu=FMA+avx2+sse4_1", "cpu=avx2+fma"},
+        {"cpu=avx512_vbmi2 cpu=avx512vl+avx2", "cpu=avx512vl+avx512vbmi2"},
+        {"cpu=x86-64-v3", "cpu=avx2+fma+f16c+bmi+bmi2+lzcnt+movbe"},
+        {"cpu=asimddp+asimdhp+neon", "cpu=fp16+dotprod"}};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        AUTO_FREE char *words = contract_words(parsed(spellings[i][0]), ~0U);
+        assert_string_equal(words, spellings[i][1]);
+    }
+    assert_true(contract_is_looser(parsed("cpu=avx2"), parsed("cpu=sse4.1")));
+    assert_false(contract_is_looser(parsed("cpu=sse4.1"), parsed("cpu=avx2")));
+    assert_true(allows("cpu=sse2", "add/f32/n:9") != allows("cpu=neon", "add/f32/n:9"));
+}
+
 TEST(bad_words_are_named) {
     struct contract contract = {0};
+    assert_fails_with(contract_parse("cpu=avx2+fmaa", &contract), "unknown CPU feature 'fmaa'");
+    assert_fails_with(contract_parse("cpu=avx2+", &contract), "as in cpu=avx2+fma");
+    assert_fails_with(contract_parse("cpu", &contract), "as in cpu=avx2+fma");
     assert_fails_with(contract_parse("aligned=24", &contract), "power of two");
     assert_fails_with(contract_parse("ulp=-1", &contract), "ulp takes a number");
     assert_fails_with(contract_parse("flags=1", &contract), "takes no value");
@@ -110,8 +128,10 @@ TEST(confined_values_lie_in_the_range_and_others_stay) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(words_come_back_in_one_spelling), cmocka_unit_test(bad_words_are_named),
+        cmocka_unit_test(words_come_back_in_one_spelling),
+        cmocka_unit_test(bad_words_are_named),
         cmocka_unit_test(confined_values_lie_in_the_range_and_others_stay),
+        cmocka_unit_test(cpu_features_have_many_spellings_and_imply_others),
         cmocka_unit_test(looser_means_any_new_concession),
         cmocka_unit_test(each_layout_word_rules_out_its_own_layouts)};
     return cmocka_run_group_tests(tests, NULL, NULL);
