@@ -19,10 +19,15 @@ static const double seconds_per_case = 1.5e-3;
 
 static const double hang_seconds = 60;
 
+/* A language's runtime can take a second to start, and a confirmed verdict takes some twenty
+ * processes. For so many, the time until the first sample begins is not taken from the budget. */
+enum { FREE_STARTS = 48 };
+
 /* What one process found for one case. */
 struct sample {
     enum { UNTOUCHED, BEGUN, TAKEN } state;
     double ratio, ns[SIDES], bytes;
+    double began; /* by the clock, once both kernels were found */
 };
 
 struct record {
@@ -59,6 +64,7 @@ static void take_sample(const struct test_case *c, struct impl *const *impls, si
     static struct stage stage;
     struct kernel kernels[] = {impl_kernel(impls[first], c), impl_kernel(impls[!first], c)};
     require(function_bind(&kernels[0].function) && function_bind(&kernels[1].function));
+    sample->began = now_seconds();
     stage_for_timing(&stage, c, kernels, SIDES);
     worker_allow(hang_seconds);
     struct race race;
@@ -100,15 +106,21 @@ static void record_sample(struct record *record, const struct sample *sample,
 
 /* Gives the number of cases still open. */
 static size_t run_process(struct contest *contest, struct results *results) {
+    double start = now_seconds();
     struct ending ending = in_worker(sample_open_cases, contest, hang_seconds, false).ending;
     if (ending.kind != ENDED_WELL && contest->process == 0 && !contest->shares_namespace) {
         contest->shares_namespace = true; /* a language's runtime cannot live in one of its own */
         return run_process(contest, results);
     }
     bool explained = ending.kind == ENDED_WELL;
+    bool starts_free = contest->process < FREE_STARTS;
     size_t open = 0;
     for (size_t i = 0; i < contest->count; i++) {
         struct record *record = &contest->records[i];
+        if (contest->samples[i].state == TAKEN && starts_free) {
+            contest->deadline += contest->samples[i].began - start;
+            starts_free = false;
+        }
         if (contest->samples[i].state == TAKEN)
             record_sample(record, &contest->samples[i], contest->plan->rule);
         if (contest->samples[i].state == BEGUN) {

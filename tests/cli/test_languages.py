@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from plugins import COPY
+from plugins import COPY, build_text
 
 pytestmark = pytest.mark.skipif(
     bool(os.environ.get("KBENCH_INSTRUMENTED")), reason="the default preset runs the examples"
@@ -93,3 +93,11 @@ def test_python_files_of_one_name_are_kept_apart(kbench, python_plugin):
     options = ("--impl", "a,b", "--size", 9, "--stride", 1, "--time", 0.001)
     printed = kbench("run", *plugins, *options).stderr.split()
     assert {"a", "b"} <= set(printed[len(printed) // 2 :])
+
+
+def test_a_slow_start_does_not_spend_the_gates_budget(kbench):
+    """A verdict takes nine processes, and each sleeps for 0.3 s but works for milliseconds."""
+    source = "__attribute__((constructor)) void start(void) { usleep(150000); }"
+    old, new = (build_text(name, source + "KERNEL(kbench_abs_u8) { COPY }") for name in "ab")
+    options = ("--quick", "--size", 2000, "--threshold", "500%", "--budget", 2)
+    assert "1 unchanged" in kbench("gate", "--base", old, "--head", new, *options).stdout
