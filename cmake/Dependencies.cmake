@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8.0)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4.0)
 
 # Decodes x86 instructions, to follow a kernel's paths.
 set(decoder_libraries)

@@ -8,8 +8,8 @@ list(APPEND sources ${own_architecture})
 
 add_library(kbench_app STATIC ${sources})
 target_link_libraries(kbench_app PUBLIC
-  kbench_variants PkgConfig::XXHASH PkgConfig::CJSON ${decoder_libraries} Threads::Threads
-  ${CMAKE_DL_LIBS} m)
+  kbench_variants PkgConfig::XXHASH PkgConfig::CJSON PkgConfig::MPFR ${decoder_libraries}
+  Threads::Threads ${CMAKE_DL_LIBS} m)
 target_compile_definitions(kbench_app PUBLIC KBENCH_VERSION="${PROJECT_VERSION}")
 
 # The reference is the scalar baseline of every speed-up, so the compiler must not vectorise it.

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "call/math_inputs.h"
 #include "core/memory.h"
 #include "core/random.h"
 
@@ -119,7 +120,9 @@ void generate_input(const struct call *c, int operand, struct view view) {
     for (int64_t i = 0; i < view.length; i++)
         for (ptrdiff_t j = 0; j < parts; j++) {
             uint64_t draw = random_next(&state);
-            uint64_t bits = (ordinary_value(t, draw) & mixture.keep) | mixture.set;
+            uint64_t bits =
+                c->op->math ? usual_argument(c->op, operand, draw) : ordinary_value(t, draw);
+            bits = (bits & mixture.keep) | mixture.set;
             if (mixture.rare_percent && random_below(&state, 100) < mixture.rare_percent)
                 bits = mixture.rare(t, draw);
             store_bits(view.at + i * view.step + j * t->size, t->size, counting ? counter++ : bits);

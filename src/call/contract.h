@@ -31,6 +31,7 @@
     X(ZERO_SIGN, "zero-sign", "the sign of every zero result")                                     \
     X(SIGNALLING, "signalling-nans", "the result for every signalling NaN")                        \
     X(FLUSH, "flush-subnormals", "subnormal inputs and results")                                   \
+    X(LANE_DEPENDENT, "lane-dependent", "that an input gives the same result in every place")       \
     X(ORDER, "order", "the order of operations, and so the last bits")                             \
     X(ULP, "ulp", "the last bits of every result")                                                 \
     X(REL, "rel", "errors that small")                                                             \

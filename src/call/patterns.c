@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "call/math_inputs.h"
 #include "call/specials.h"
 #include "core/memory.h"
 #include "core/number.h"
@@ -41,6 +42,9 @@ static uint64_t ordinary(const struct series *series, uint64_t random, bool posi
     const struct dtype *part = series->part;
     const struct operand *operand = &series->op->operands[series->operand];
     bool bound = is_bound(operand), low = operand->meaning == MEANS_LOWER_BOUND;
+    if (series->op->math)
+        return quick_argument(series->op, series->operand, random) &
+               ~(positive ? sign_bit(part) : 0);
     if (is_float(part) && bound) {
         return power_of_two_bits(part, low && positive ? 0 : 6) | (random & fraction_mask(part)) |
                (low && !positive ? sign_bit(part) : 0);
@@ -278,7 +282,9 @@ void pattern_fill(const struct series *series, uint64_t first, int64_t count, ch
     int size = series->part->size, shift = 8 * size * series->operand % 32;
     uint32_t counter = (uint32_t)first;
     bool counting = series->pattern == PATTERN_COUNTING;
-    if (counting && size == 4)
+    if (is_about_arguments(series))
+        arguments_fill(series, first, count, to);
+    else if (counting && size == 4)
         for (int64_t i = 0; i < count; i++)
             memcpy(to + 4 * i, &(uint32_t){counter++}, 4);
     else if (counting && size == 2)

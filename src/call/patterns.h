@@ -27,7 +27,10 @@
     X(CLOSE, "close")           /* values that differ in the last bits, or in one half */          \
     X(TINY, "tiny")             /* subnormals and the smallest normal numbers */                   \
     X(SHUFFLED, "shuffled")     /* every 16-bit value in each input, paired anew each round */     \
-    X(COUNTING, "counting")     /* the index itself, its bits shared out among the inputs */
+    X(COUNTING, "counting")     /* the index itself, its bits shared out among the inputs */ \
+    X(ARGUMENTS, "arguments")   /* runs of close values, where math functions go wrong */          \
+    X(NEIGHBOURS, "neighbours") /* the same, with extreme values in some lanes */                  \
+    X(NEAR, "near")             /* values around one point: see call_look_near() */
 /* clang-format on */
 
 #define PATTERN_ID(id, name) PATTERN_##id,

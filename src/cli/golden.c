@@ -124,6 +124,7 @@ static int golden(const char *const *arguments) {
     if (selection.dtypes || selection_names_cases(&selection) || selection.shards > 1 ||
         selection.seed || selection.plugins || selection.impl_names.count)
         die("'golden update' writes whole files from the reference, so choose them with --op");
+    selection_drop_unserved_math(&selection, (struct impl_list){0});
     return update(&selection);
 }
 

@@ -29,6 +29,15 @@ static void print_kernels(const struct selection *selection, struct impl_list im
     names_free(&sets);
 }
 
+static void print_math_functions(void) {
+    AUTO_FREE char *names = NULL;
+    for (size_t i = 0; i < family_count(); i++)
+        if (family_at(i)->is_math)
+            append_text(&names, "%s%s", names ? " " : "", family_at(i)->name);
+    puts("Math functions, at each float dtype, which have a reference and no built-in kernel:");
+    print_wrapped(stdout, printf("    "), names);
+}
+
 static void print_machine(void) {
     const struct machine *machine = this_machine();
     printf("\nCPU: %s%s, %d core%s", machine->cpu, machine->emulated ? ", emulated" : "",
@@ -66,6 +75,8 @@ static int list(const char *const *arguments) {
     }
     puts("Ops, by the dtypes that they take:");
     print_kernels(&session->selection, (struct impl_list){(struct impl *[]){reference_impl()}, 1});
+    if (!session->selection.ops_named && !session->selection.dtypes)
+        print_math_functions();
     for (size_t i = 0; i < session->impls.count; i++) {
         struct impl *impl = session->impls.items[i];
         if (impl->kind != IMPL_PLUGIN)

@@ -103,6 +103,7 @@ struct session *session_start(struct impl_defaults defaults) {
     require(goldens_load(&session.goldens, golden_folder));
     defaults.relaxed = relax_option(&session.selection);
     require(selection_impls(&session.selection, defaults, &session.impls));
+    selection_drop_unserved_math(&session.selection, session.impls);
     if (show_ir && !session.selection.expressions && !defaults.generates &&
         !has_tuned(session.impls))
         die("--show-ir goes with generated kernels: --expr, --impl tuned, or tune");

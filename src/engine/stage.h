@@ -28,6 +28,8 @@ struct stage {
     bool unpaged;   /* long operands take real memory, for a kernel whose threads block signals */
     int first_slot; /* of its paged operands; 0 or MAX_OPERANDS */
 
+    struct error_profile *profile; /* while set, trials measure every element into it */
+
     struct call call;
     struct layout layout;
     struct contract contract; /* whose values the inputs keep to */

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "core/error.h"
+#include "engine/alone.h"
 #include "engine/leeway.h"
 #include "engine/workers.h"
 
@@ -101,9 +102,10 @@ struct inspection {
 static void judge_run(struct inspection *it, const struct solution *solution, struct view run,
                       int64_t first) {
     struct view expected = solution->answers[it->operand];
-    if (view_matches(run, expected))
+    bool matches = view_matches(run, expected);
+    if (matches && !it->stage->profile)
         return;
-    it->exact = false;
+    it->exact &= matches;
     const struct call *call = &it->stage->call;
     struct judged_output output = {call->op,
                                    it->operand,
@@ -113,7 +115,8 @@ static void judge_run(struct inspection *it, const struct solution *solution, st
                                    run,
                                    first * dtype_parts(run.dtype),
                                    .n = call->n,
-                                   .prefilled = it->prefilled};
+                                   .prefilled = it->prefilled,
+                                   .profile = it->stage->profile};
     judge_with_leeway(it->stage, solution, output, it->contract, it->finding);
 }
 
@@ -218,6 +221,8 @@ static bool call_and_judge(struct stage *stage, const struct kernel *kernel, int
     EACH_OUTPUT (i, call->op)
         if (stage->fences[i].start)
             check_fence(stage, i, finding);
+    if (!finding->fault)
+        compare_with_each_alone(stage, kernel, finding);
     stage->holds_answer = it.exact && !finding->fault;
     return !finding->fault;
 }
@@ -228,7 +233,7 @@ static bool call_and_judge(struct stage *stage, const struct kernel *kernel, int
 bool trial(struct stage *stage, const struct kernel *kernel, struct finding *finding) {
     if (call_and_judge(stage, kernel, stage->call.prefill, finding))
         return true;
-    struct finding again = {0};
+    struct finding again = {.worst = finding->worst};
     if (finding->fault == FAULT_FLAGS) {
         call_and_judge(stage, kernel, stage->call.prefill, &again);
         *finding = again;

@@ -1,7 +1,7 @@
 /* What went wrong in one call. It holds no pointers, since it passes between processes. */
 #pragma once
 
-#include "call/contract.h"
+#include "judge/accuracy.h"
 #include "judge/ending.h"
 
 enum fault {
@@ -28,14 +28,8 @@ enum fault {
 enum severity {
     SEVERITY_UNSAFE, /* it harms its caller, or does not return */
     SEVERITY_WRONG,
-    SEVERITY_SPECIAL, /* only about NaNs, the sign of a zero, or flags */
+    SEVERITY_SPECIAL, /* only about NaNs, the sign of a zero, flags, or lanes that disagree */
     SEVERITIES
-};
-
-/* The largest error among results that passed by a tolerance. */
-struct worst_error {
-    double ulps;
-    uint64_t inputs[MAX_OPERANDS]; /* of that element, for an elementwise op */
 };
 
 struct finding {
@@ -53,6 +47,7 @@ struct finding {
     uint64_t inputs[MAX_OPERANDS];
     bool special;    /* that value is about NaNs or the sign of a zero */
     unsigned excuse; /* the word that would excuse that value, if any */
+    double error;    /* of that value, in ulps */
     double ulps;     /* the most that a wrong value is off, among those that `ulp` could excuse */
 
     bool in_a_race; /* another thread was calling the kernel too */
@@ -65,7 +60,9 @@ static inline bool is_about_values(const struct finding *finding) {
 }
 
 static inline enum severity severity_of(const struct finding *finding) {
-    if (finding->fault == FAULT_FLAGS || (finding->fault == FAULT_VALUE && finding->special))
+    if (finding->fault == FAULT_FLAGS ||
+        (finding->fault == FAULT_VALUE &&
+         (finding->special || finding->excuse == WORD_LANE_DEPENDENT)))
         return SEVERITY_SPECIAL;
     return is_about_values(finding) ? SEVERITY_WRONG : SEVERITY_UNSAFE;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { PIECE = 256 };
+enum { PIECE = 256, MOST_WRONG_MEASURED = 1 << 17 };
 
 uint64_t ulps_between(const struct dtype *part, uint64_t a, uint64_t b) {
     uint64_t size_a = a & ~sign_bit(part), size_b = b & ~sign_bit(part);
@@ -12,13 +12,15 @@ uint64_t ulps_between(const struct dtype *part, uint64_t a, uint64_t b) {
     return size_a > size_b ? size_a - size_b : size_b - size_a;
 }
 
-/* A value that is not the reference's. */
+/* A value that is not the reference's, or one that is only to be measured. */
 struct difference {
     const struct dtype *part;
     int64_t index;
     uint64_t expected, actual;
+    uint64_t inputs[MAX_OPERANDS]; /* for an elementwise op */
     bool nan_input, signalling_input;
     bool ordinary_inputs; /* all are finite and not zero, so an infinite result is an overflow */
+    double errors[MEASURES];
 };
 
 /* Where the input has fewer or more parts than the output, its first stands for the element. */
@@ -32,7 +34,7 @@ static void look_at_inputs(const struct judged_output *values, struct difference
     it->ordinary_inputs = values->elementwise;
     for (int i = 0; i < values->op->inputs && values->elementwise; i++) {
         const struct dtype *part = values->inputs[i].dtype->part;
-        uint64_t bits = input_at(values, i, it->index);
+        uint64_t bits = it->inputs[i] = input_at(values, i, it->index);
         it->nan_input |= bits_are_nan(part, bits);
         it->signalling_input |= bits_are_nan(part, bits) && !(bits & quiet_bit(part));
         it->ordinary_inputs &= bits_are_finite(part, bits) && (bits & ~sign_bit(part));
@@ -93,36 +95,71 @@ static bool is_in_some_order(const struct judged_output *values, const struct di
            (bits_are_nan(it->part, it->expected) && bits_are_nan(it->part, it->actual));
 }
 
+static void measure_from_reference(const struct judged_output *values, struct difference *it) {
+    double off = distance(it);
+    it->errors[MEASURE_ULP] = error_in_ulps(it);
+    it->errors[MEASURE_REL] = off == 0 ? 0 : off / expected_size(values, it);
+    it->errors[MEASURE_ABS] = off;
+}
+
+/* A NaN error, like an infinite one, is within no tolerance. */
+static void measure(const struct judged_output *values, const struct contract *contract,
+                    const double *records, struct difference *it) {
+    if (!values->op->math) {
+        measure_from_reference(values, it);
+        return;
+    }
+    measure_from_exact_value(values->op->math, it->inputs, it->actual, contract, records,
+                             it->errors);
+    if (it->expected != it->actual && both_are_zero(it))
+        it->errors[MEASURE_ULP] = it->errors[MEASURE_REL] = INFINITY;
+}
+
+static bool is_within(const struct contract *contract, int measure, const struct difference *it) {
+    return contract->words & measure_word(measure) &&
+           it->errors[measure] <= contract_tolerance(contract, measure);
+}
+
+/* No standard fixes the bits of a math function's NaN, or what it makes of a signalling one. */
+static bool is_special_and_excused(const struct op *op, const struct contract *contract,
+                                   const struct difference *it) {
+    unsigned implied = WORD_SIGNALLING | (it->actual & quiet_bit(it->part) ? WORD_NAN_BITS : 0);
+    return special_excuses(it) & (contract->words | (op->math ? implied : 0));
+}
+
 static bool is_excused(const struct judged_output *values, const struct contract *contract,
                        const struct difference *it) {
-    unsigned words = contract->words;
-    double off = distance(it);
-    return it->expected == it->actual || special_excuses(it) & words ||
-           (words & WORD_ULP && error_in_ulps(it) <= contract->ulps) ||
-           (words & WORD_ABS && off <= contract->abs) ||
-           (words & WORD_REL && isfinite(off) &&
-            off <= contract->rel * expected_size(values, it)) ||
-           (words & WORD_ORDER && is_in_some_order(values, it));
+    return it->expected == it->actual || is_within(contract, MEASURE_ULP, it) ||
+           is_within(contract, MEASURE_REL, it) || is_within(contract, MEASURE_ABS, it) ||
+           is_special_and_excused(values->op, contract, it) ||
+           (contract->words & WORD_ORDER && is_in_some_order(values, it));
 }
 
 static uint64_t flushed(const struct dtype *part, uint64_t bits) {
     return bits_are_subnormal(part, bits) || (is_float(part) && bits == sign_bit(part)) ? 0 : bits;
 }
 
-/* Either answer will do, that for the inputs as they are or as flushed, and it may be flushed too.
- */
+/* Either answer will do, that for the inputs as they are or as flushed. The result may be flushed
+ * too, so a zero also stands for the largest subnormal number. */
 static bool is_excused_by_flushing(const struct judged_output *values,
                                    const struct contract *contract, struct difference it) {
     const uint64_t answers[] = {it.expected, view_bits(values->flushed, it.index)};
     bool has_subnormal = answers[0] != answers[1] || bits_are_subnormal(it.part, it.expected) ||
                          bits_are_subnormal(it.part, it.actual);
     for (int i = 0; i < values->op->inputs && values->elementwise; i++)
-        has_subnormal |=
-            bits_are_subnormal(values->inputs[i].dtype->part, input_at(values, i, it.index));
-    it.actual = flushed(it.part, it.actual);
-    for (int i = 0; i < 2 && has_subnormal; i++) {
-        it.expected = flushed(it.part, answers[i]);
-        if (is_excused(values, contract, &it))
+        has_subnormal |= bits_are_subnormal(values->inputs[i].dtype->part, it.inputs[i]);
+    bool is_zero = is_float(it.part) && !flushed(it.part, it.actual);
+    for (int turn = 0; turn < 2; turn++) {
+        it.expected = flushed(it.part, answers[turn]);
+        if (is_zero && !it.expected && has_subnormal)
+            return true;
+        if (is_zero && it.expected)
+            it.actual = (it.expected & sign_bit(it.part)) | fraction_mask(it.part);
+        for (int i = 0; i < values->op->inputs && values->elementwise && turn; i++)
+            if (bits_are_subnormal(values->inputs[i].dtype->part, it.inputs[i]))
+                it.inputs[i] &= sign_bit(values->inputs[i].dtype->part);
+        measure(values, contract, NULL, &it);
+        if ((has_subnormal || (is_zero && it.expected)) && is_excused(values, contract, &it))
             return true;
     }
     return false;
@@ -136,13 +173,8 @@ static unsigned excuse_for(const struct judged_output *values, const struct diff
         return special & -special;
     if (judge == JUDGE_SUM)
         return is_in_some_order(values, it) ? WORD_ORDER : 0;
-    bool is_near = error_in_ulps(it) <= 1 << MIN(it->part->fraction_bits * 3 / 5, 29);
+    bool is_near = it->errors[MEASURE_ULP] <= 1 << MIN(it->part->fraction_bits * 3 / 5, 29);
     return is_near && judge != JUDGE_EXACT && !op_reduces(values->op) ? WORD_ULP : 0;
-}
-
-static void copy_inputs(const struct judged_output *values, int64_t index, uint64_t *inputs) {
-    for (int i = 0; i < values->op->inputs && values->elementwise; i++)
-        inputs[i] = input_at(values, i, index);
 }
 
 static void note_wrong(const struct judged_output *values, const struct difference *it,
@@ -151,8 +183,9 @@ static void note_wrong(const struct judged_output *values, const struct differen
     bool special = !unwritten && !copies &&
                    (special_excuses(it) || it->nan_input || bits_are_nan(it->part, it->expected));
     unsigned excuse = unwritten || copies ? 0 : excuse_for(values, it);
-    if (excuse == WORD_ULP)
-        finding->ulps = fmax(finding->ulps, error_in_ulps(it));
+    double ulps = it->errors[MEASURE_ULP];
+    if (excuse == WORD_ULP && ulps > finding->ulps)
+        finding->ulps = values->op->math ? tolerance_for(ulps) : ulps;
     if (finding->wrong++ && (special || !finding->special))
         return;
     finding->fault = unwritten ? FAULT_UNWRITTEN : FAULT_VALUE;
@@ -162,40 +195,96 @@ static void note_wrong(const struct judged_output *values, const struct differen
     finding->actual = it->actual;
     finding->special = special;
     finding->excuse = excuse;
-    copy_inputs(values, it->index, finding->inputs);
+    finding->error = ulps;
+    memcpy(finding->inputs, it->inputs, sizeof it->inputs);
 }
 
-static void judge_value(const struct judged_output *values, const struct contract *contract,
-                        int64_t index, struct finding *finding) {
-    struct difference it = {values->actual.dtype->part, index, view_bits(values->expected, index),
-                            .actual = view_bits(values->actual, index)};
-    if (it.expected == it.actual)
-        return;
-    look_at_inputs(values, &it);
-    bool unwritten = values->prefilled && (it.expected ^ it.actual) == all_bits(it.part);
-    if (unwritten || values->op->judge == JUDGE_BYTES) {
-        note_wrong(values, &it, unwritten, finding);
-    } else if (is_excused(values, contract, &it)) {
-        double ulps = error_in_ulps(&it);
-        if (contract->words & TOLERANCES && isfinite(ulps) && ulps > finding->worst.ulps) {
-            finding->worst.ulps = ulps;
-            copy_inputs(values, index, finding->worst.inputs);
-        }
-    } else if (!values->flushed.dtype || !is_excused_by_flushing(values, contract, it)) {
-        note_wrong(values, &it, false, finding);
+static void keep_larger(struct largest_error *largest, const struct difference *it, double error) {
+    if (error > largest->error && isfinite(error)) {
+        largest->error = error;
+        memcpy(largest->inputs, it->inputs, sizeof it->inputs);
     }
 }
 
+static void note_error(const struct difference *it, bool failed, struct worst_error *worst) {
+    for (int measure = 0; measure < MEASURES; measure++) {
+        double error = it->errors[measure];
+        keep_larger(&worst->in[measure], it, error);
+        if (failed && error > worst->failing[measure] && isfinite(error))
+            worst->failing[measure] = error;
+    }
+}
+
+static void judge_value(const struct judged_output *values, const struct contract *contract,
+                        int64_t index, uint64_t expected, uint64_t actual,
+                        struct finding *finding) {
+    struct difference it = {values->actual.dtype->part, index, expected, .actual = actual};
+    look_at_inputs(values, &it);
+    bool unwritten = values->prefilled && (expected ^ actual) == all_bits(it.part);
+    if (unwritten || values->op->judge == JUDGE_BYTES) {
+        note_wrong(values, &it, unwritten, finding);
+        return;
+    }
+    if (is_special_and_excused(values->op, contract, &it))
+        return;
+    enum measure main = main_measure(contract);
+    struct largest_error *range = NULL;
+    double records[MEASURES];
+    for (int measure = 0; measure < MEASURES; measure++)
+        records[measure] = finding->worst.in[measure].error;
+    if (values->profile) {
+        double input = element_to_double(values->inputs[0].dtype->part, it.inputs[0]);
+        range = &values->profile->ranges[profile_range(input)];
+        records[main] = fmin(records[main], range->error);
+    }
+    measure(values, contract, records, &it);
+    if (expected == actual && !(expected & infinity_bits(it.part)))
+        it.errors[MEASURE_REL] = 0; /* no result could be nearer, however it underflows */
+    bool failed = !is_excused(values, contract, &it);
+    if (failed && values->flushed.dtype && is_excused_by_flushing(values, contract, it))
+        return;
+    if (failed)
+        note_wrong(values, &it, false, finding);
+    if (is_measured(values->op, contract))
+        note_error(&it, failed, &finding->worst);
+    if (range && (failed || expected == actual || is_within(contract, main, &it)))
+        keep_larger(range, &it, it.errors[main]);
+}
+
+static void judge_piece(const struct judged_output *values, const struct contract *contract,
+                        struct view piece, struct view wanted, int64_t from,
+                        struct finding *finding) {
+    const struct dtype *part = piece.dtype->part;
+    int parts = dtype_parts(piece.dtype), size = part->size;
+    bool measures_all = values->profile && values->op->math;
+    if (!measures_all && view_matches(piece, wanted))
+        return;
+    for (int64_t i = 0; i < piece.length; i++)
+        for (int j = 0; j < parts; j++) {
+            uint64_t expected = load_bits(wanted.at + i * wanted.step + j * size, size);
+            uint64_t actual = load_bits(piece.at + i * piece.step + j * size, size);
+            if (expected != actual || (measures_all && bits_are_finite(part, actual)))
+                judge_value(values, contract, (from + i) * parts + j, expected, actual, finding);
+        }
+}
+
+/* Where the inputs repeat, a piece that is as it was one period earlier passes again. The worst
+ * error may come after any number of wrong values, so a kernel with a tolerance is followed
+ * further.
+ */
 void judge_values(const struct judged_output *values, const struct contract *contract,
                   struct finding *finding) {
     struct view actual = values->actual, expected = values->expected;
-    int parts = dtype_parts(actual.dtype);
-    for (int64_t from = 0; from < actual.length && finding->wrong < MOST_WRONG_COUNTED;) {
+    int64_t most_wrong =
+        is_measured(values->op, contract) ? MOST_WRONG_MEASURED : MOST_WRONG_COUNTED;
+    for (int64_t from = 0; from < actual.length && finding->wrong < most_wrong;) {
         struct view wanted = view_slice(expected, from % expected.length, PIECE);
         struct view piece = view_slice(actual, from, wanted.length);
-        if (!view_matches(piece, wanted))
-            for (int64_t i = 0; i < piece.length * parts; i++)
-                judge_value(values, contract, from * parts + i, finding);
+        bool repeats =
+            from >= expected.length && !finding->wrong &&
+            view_matches(piece, view_slice(actual, from - expected.length, piece.length));
+        if (!repeats)
+            judge_piece(values, contract, piece, wanted, from, finding);
         from += piece.length;
     }
 }

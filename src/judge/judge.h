@@ -23,6 +23,9 @@ struct judged_output {
 
     /* Under `flush-subnormals`: the answer where subnormal inputs are zero; or no dtype. */
     struct view flushed;
+
+    /* Where set, it takes each error, and a math function's right results are measured too. */
+    struct error_profile *profile;
 };
 
 /* Adds the values that the contract does not excuse to `finding`, and notes the worst error. */

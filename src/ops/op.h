@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/function.h"
+#include "reference/exact.h"
 #include "reference/formula.h"
 
 enum { NONE = -1, MAX_SIZES = 4, MAX_DIMENSIONS = 3 };
@@ -73,7 +74,8 @@ struct op {
     bool wants_nans;       /* ordinary cases have some NaNs and infinities */
     const struct op *twin; /* the op whose kernel serves this one too; op_register() sets itself */
     const struct formula *formula; /* from which kernels can be generated, or NULL */
-    const char *expression;        /* as typed after --expr, or NULL */
+    const struct math_op *math; /* gives the exact values that errors are measured from, or NULL */
+    const char *expression;     /* as typed after --expr, or NULL */
 
     /* Worked out by op_register(). */
     int inputs; /* operands below this have values before a call */

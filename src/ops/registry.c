@@ -5,6 +5,8 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "ops/built_in.h"
+#include "ops/math_ops.h"
+#include "reference/math_functions.h"
 
 static struct family **families;
 static size_t count;
@@ -24,6 +26,7 @@ static void start(void) {
     register_built_in_ops();
     for (size_t i = 0; i < count; i++)
         families[i]->built_in = true;
+    register_math_ops();
 }
 
 static void work_out_the_rest(struct op *op) {
@@ -47,7 +50,10 @@ const struct op *op_register(const struct op *description) {
         family = allocate(1, sizeof *family);
         family->index = count;
         family->name = description->name;
-        family->aliases = description->formula ? description->formula->aliases : "";
+        family->aliases = description->formula ? description->formula->aliases
+                          : description->math  ? description->math->function->aliases
+                                               : "";
+        family->is_math = description->math;
         APPEND(families, count, family);
     }
     if (family->ops[description->dtype->id]) {

@@ -11,6 +11,7 @@ struct family {
     const struct op *ops[DTYPE_COUNT];
     size_t index;  /* for family_at() */
     bool built_in; /* it is in kbench.h, and has golden hashes in the binary */
+    bool is_math;  /* it has a reference, and only users bring kernels */
 };
 
 /* Keeps a copy of the description for good, and returns that. Fails if its name and dtype are

@@ -38,9 +38,9 @@ static void print_row(FILE *out, const struct report *report, const struct resul
     PRINT_TEXTS(out, report->run.date, report->run.commit, report->run.label, report->machine.cpu,
                 report->machine.os, report->build.compiler);
     PRINT_TEXTS(out, report->machine.emulated ? "true" : "false", result->kernel,
-                side_words[result->side], result->note, result->error.at);
-    if (result->error.at || result->error.ulp > 0)
-        fprintf(out, "%.9g", result->error.ulp);
+                side_words[result->side], result->note, result->error.in[MEASURE_ULP].at);
+    if (result->error.in[MEASURE_ULP].at || result->error.in[MEASURE_ULP].size > 0)
+        fprintf(out, "%.9g", result->error.in[MEASURE_ULP].size);
     if (result->branches.found)
         fprintf(out, ",%" PRId64 ",%" PRId64 "\n", result->branches.reached,
                 result->branches.found);

@@ -9,6 +9,8 @@ const char *const side_words[] = {
     [SIDE_NONE] = "", [SIDE_BASE] = "base", [SIDE_HEAD] = "head", NULL};
 static const char *const role_words[] = {
     [RESULT_OF_KERNEL] = "kernel", [RESULT_OF_GOLDEN_FILE] = "golden file", NULL};
+static const char *const origin_words[] = {
+    [FROM_NOTHING] = "", [FROM_REFERENCE] = "reference", [FROM_EXACT_VALUE] = "exact value", NULL};
 const char *const golden_words[] = {
     [GOLDEN_NONE] = "none", [GOLDEN_MATCH] = "match", [GOLDEN_MISMATCH] = "mismatch", NULL};
 const char *const verdict_words[] = {[VERDICT_NONE] = "",
@@ -72,9 +74,17 @@ static const struct field branch_fields[] = {
     FIELD("found", COUNT, REQUIRED, IN_RESULT(branches.found)),
     {0}};
 
-static const struct field error_fields[] = {FIELD("ulp", BOUND, REQUIRED, IN_RESULT(error.ulp)),
-                                            FIELD("at", TEXT, OPTIONAL, IN_RESULT(error.at)),
-                                            {0}};
+static const struct field error_fields[] = {
+    FIELD("ulp", BOUND, REQUIRED, IN_RESULT(error.in[MEASURE_ULP].size)),
+    FIELD("at", TEXT, OPTIONAL, IN_RESULT(error.in[MEASURE_ULP].at)),
+    FIELD("rel", REAL, OPTIONAL, IN_RESULT(error.in[MEASURE_REL].size)),
+    FIELD("rel_at", TEXT, OPTIONAL, IN_RESULT(error.in[MEASURE_REL].at)),
+    FIELD("abs", REAL, OPTIONAL, IN_RESULT(error.in[MEASURE_ABS].size)),
+    FIELD("abs_at", TEXT, OPTIONAL, IN_RESULT(error.in[MEASURE_ABS].at)),
+    FIELD("from", WORD, OPTIONAL, IN_RESULT(error.from), .words = origin_words),
+    FIELD("needs", TEXT, OPTIONAL, IN_RESULT(error.needs)),
+    FIELD("profile", POINTS, OPTIONAL, IN_RESULT(error.profile)),
+    {0}};
 
 const struct field result_fields[] = {
     FIELD("name", TEXT, REQUIRED, IN_RESULT(name)),

@@ -5,16 +5,17 @@
 #include "report/report.h"
 
 enum field_type {
-    FIELD_TEXT,  /* char * */
-    FIELD_DATE,  /* the same, in UTC and one layout, so that dates sort as text */
-    FIELD_WORD,  /* an enum, written as one of `words` */
-    FIELD_HASH,  /* struct hash */
-    FIELD_SHARD, /* struct shard, written "2/4" */
-    FIELD_FLAG,  /* bool */
-    FIELD_COUNT, /* int64_t */
-    FIELD_REAL,  /* double, not negative */
-    FIELD_BOUND, /* the same, or infinity, written null */
-    FIELD_GROUP  /* an object of `members`, whose offsets count from the group's */
+    FIELD_TEXT,   /* char * */
+    FIELD_DATE,   /* the same, in UTC and one layout, so that dates sort as text */
+    FIELD_POINTS, /* the same, holding the JSON of pairs of numbers: "[1, 2], [3, 4]" */
+    FIELD_WORD,   /* an enum, written as one of `words` */
+    FIELD_HASH,   /* struct hash */
+    FIELD_SHARD,  /* struct shard, written "2/4" */
+    FIELD_FLAG,   /* bool */
+    FIELD_COUNT,  /* int64_t */
+    FIELD_REAL,   /* double, not negative */
+    FIELD_BOUND,  /* the same, or infinity, written null */
+    FIELD_GROUP   /* an object of `members`, whose offsets count from the group's */
 };
 
 /* What stands in the file where the value is zero or NULL. */

@@ -65,6 +65,20 @@ static bool read_string(const char *string, const struct field *field, void *val
     }
 }
 
+static bool read_points(const cJSON *list, char **value, struct names *text) {
+    AUTO_FREE char *points = NULL;
+    const cJSON *pair;
+    cJSON_ArrayForEach (pair, list) {
+        double x = cJSON_GetNumberValue(cJSON_GetArrayItem(pair, 0));
+        double y = cJSON_GetNumberValue(cJSON_GetArrayItem(pair, 1));
+        if (!cJSON_IsArray(pair) || cJSON_GetArraySize(pair) != 2 || !isfinite(x) || !isfinite(y))
+            return FAIL("expected pairs of finite numbers");
+        append_text(&points, "%s[%.6g, %.4g]", points ? ", " : "", x, y);
+    }
+    *value = points ? name_shared(text, points) : NULL;
+    return cJSON_IsArray(list) || FAIL("expected a list");
+}
+
 static bool read_value(const cJSON *item, const struct field *field, void *value,
                        struct names *text) {
     switch (field->type) {
@@ -78,6 +92,8 @@ static bool read_value(const cJSON *item, const struct field *field, void *value
     case FIELD_BOUND:
         *(double *)value = INFINITY;
         return cJSON_IsNull(item) || read_real(item, value);
+    case FIELD_POINTS:
+        return read_points(item, value, text);
     case FIELD_GROUP:
         return read_fields(item, field->members, value, text);
     default:

@@ -11,6 +11,7 @@ static bool is_empty(const struct field *field, const void *value) {
     switch (field->type) {
     case FIELD_TEXT:
     case FIELD_DATE:
+    case FIELD_POINTS:
         return !*(char *const *)value;
     case FIELD_WORD:
         return *(const unsigned *)value == 0;
@@ -41,6 +42,9 @@ static void print_value(FILE *out, const struct field *field, const void *value)
     case FIELD_TEXT:
     case FIELD_DATE:
         print_json_text(out, is_empty(field, value) ? "" : *(char *const *)value);
+        break;
+    case FIELD_POINTS:
+        fprintf(out, "[%s]", *(char *const *)value);
         break;
     case FIELD_WORD:
         print_json_text(out, field->words[*(const unsigned *)value]);

@@ -32,6 +32,13 @@ void result_conclude(struct result *result, enum status status, char *detail) {
     result->detail = detail;
 }
 
+char *describe_error(int measure, struct error_in_measure error) {
+    static const char *const units[MEASURES] = {"ulp", "(relative)", "(absolute)"};
+    bool fixed = measure == MEASURE_ULP && error.size < 10 && error.size != (int)error.size;
+    return format_text(fixed ? "%.4f %s%s%s" : "%.4g %s%s%s", error.size, units[measure],
+                       error.at ? " at " : "", error.at ?: "");
+}
+
 size_t results_with_status(const struct results *results, enum status status) {
     size_t count = 0;
     for (size_t i = 0; i < results->count; i++)
@@ -42,10 +49,13 @@ size_t results_with_status(const struct results *results, enum status status) {
 void results_free(struct results *results) {
     for (size_t i = 0; i < results->count; i++) {
         struct result *r = &results->items[i];
-        char *owned[] = {r->name,   r->case_name, r->op,     r->dtype, r->impl,    r->detail,
-                         r->replay, r->relaxed,   r->kernel, r->note,  r->error.at};
+        char *owned[] = {r->name,   r->case_name, r->op,          r->dtype,
+                         r->impl,   r->detail,    r->replay,      r->relaxed,
+                         r->kernel, r->note,      r->error.needs, r->error.profile};
         for (size_t j = 0; j < COUNT_OF(owned); j++)
             free(owned[j]);
+        for (int measure = 0; measure < MEASURES; measure++)
+            free(r->error.in[measure].at);
     }
     free(results->items);
     *results = (struct results){0};

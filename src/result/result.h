@@ -3,6 +3,7 @@
 
 #include "call/case.h"
 #include "core/hash.h"
+#include "judge/accuracy.h"
 #include "result/statistics.h"
 
 /* A skipped check was not due. A refused one was due, and the system would not let it run. */
@@ -11,6 +12,18 @@ enum result_role { RESULT_OF_KERNEL, RESULT_OF_GOLDEN_FILE };
 enum side { SIDE_NONE, SIDE_BASE, SIDE_HEAD };
 enum golden_status { GOLDEN_NONE, GOLDEN_MATCH, GOLDEN_MISMATCH };
 enum verdict { VERDICT_NONE, VERDICT_FASTER, VERDICT_SLOWER, VERDICT_UNCHANGED, VERDICT_UNDECIDED };
+
+/* The worst that was seen, for a kernel with a tolerance or of a math function. */
+struct measured_error {
+    enum { FROM_NOTHING, FROM_REFERENCE, FROM_EXACT_VALUE } from;
+    struct error_in_measure {
+        double size;
+        char *at; /* the inputs that gave it */
+    } in[MEASURES];
+    char *needs;              /* the tolerance that the kernel's failing values would need */
+    char *profile;            /* "[input, error], ..." for ranges of the first input, as JSON */
+    double failing[MEASURES]; /* the largest among values that failed. Not stored. */
+};
 
 /* Owns its strings; those that may be absent are NULL. */
 struct result {
@@ -34,10 +47,7 @@ struct result {
     struct {
         int64_t reached, found;
     } branches; /* in the kernel's machine code; set on one result of each kernel */
-    struct {
-        double ulp; /* may be infinite */
-        char *at;   /* the input that gave it */
-    } error;        /* the worst that was seen, where the result was judged with a tolerance */
+    struct measured_error error;
 
     /* Each figure is 0 where it was not measured. */
     struct interval ns; /* per call, with its 95% interval */
@@ -65,6 +75,9 @@ struct result *results_add_named(struct results *results, const struct op *op, c
 
 /* Takes `detail`. */
 void result_conclude(struct result *result, enum status status, char *detail);
+
+/* "0.5016 ulp at -0x1.ce651ep-8" or "1.2e-07 (relative)", to be freed. */
+char *describe_error(int measure, struct error_in_measure error);
 
 size_t results_with_status(const struct results *results, enum status status);
 void results_free(struct results *results);

@@ -122,3 +122,16 @@ bool selection_impls(const struct selection *selection, struct impl_defaults def
             impls->items[i]->relaxed = defaults.relaxed;
     return chosen && (!selection->expressions || generate_expressions(*impls));
 }
+
+void selection_drop_unserved_math(struct selection *selection, struct impl_list impls) {
+    size_t kept = 0;
+    for (size_t i = 0; i < selection->family_count; i++) {
+        bool wanted = selection->ops_named || !selection->families[i]->is_math;
+        for (size_t k = 0; k < impls.count && !wanted; k++)
+            EACH_OP (op, selection->families[i])
+                wanted |= impl_listed(impls.items[k], op) != NULL;
+        if (wanted)
+            selection->families[kept++] = selection->families[i];
+    }
+    selection->family_count = kept;
+}

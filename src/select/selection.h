@@ -108,3 +108,7 @@ struct impl_defaults {
 };
 bool selection_impls(const struct selection *selection, struct impl_defaults defaults,
                      struct impl_list *impls);
+
+/* A math function that --op did not name stays selected only if one of these has a kernel for it.
+ */
+void selection_drop_unserved_math(struct selection *selection, struct impl_list impls);

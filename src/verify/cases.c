@@ -15,8 +15,12 @@
 #include "engine/workers.h"
 #include "load/survey.h"
 #include "verify/describe.h"
+#include "verify/errors.h"
 #include "verify/replay.h"
 #include "verify/sweep.h"
+
+/* In a longer case, a math kernel's correctly rounded results are not measured. */
+enum { MEASURED_IN_FULL = 1 << 20 };
 
 /* One kernel on one case, in shared memory. */
 struct case_score {
@@ -108,7 +112,9 @@ static void refuse(struct case_score *score, const char *cause) {
 
 /* kbench's own reference needs no judging against itself. */
 static void try_kernel(struct stage *stage, struct case_score *score) {
+    static struct error_profile unread;
     struct finding finding = {0};
+    stage->profile = stage->call.op->math && stage->call.n <= MEASURED_IN_FULL ? &unread : NULL;
     score->state = CASE_CALLED;
     if (score->kernel.impl->kind == IMPL_REFERENCE && !score->kernel.function.library)
         stage_show_answer(stage);
@@ -116,10 +122,10 @@ static void try_kernel(struct stage *stage, struct case_score *score) {
         trial_in_time(stage, &score->kernel, &finding);
     score->state = CASE_OPEN;
     score->confined |= stage->confined;
+    worst_error_add(&score->finding.worst, &finding.worst);
     if (score->finding.fault)
         return;
-    if (score->finding.worst.ulps > finding.worst.ulps)
-        finding.worst = score->finding.worst;
+    finding.worst = score->finding.worst;
     score->finding = finding;
     score->n = stage->call.case_n;
 }
@@ -321,7 +327,7 @@ static void add_result(const struct test_case *c, const struct case_score *score
     }
     if (!score->confined)
         result->hash = score->hash;
-    note_worst_error(result, c->op, &score->finding.worst);
+    note_errors(result, kernel, &score->finding.worst);
     char *detail = check_golden(golden_of_case(goldens, c), score, result);
     if (!detail)
         detail = score->finding.fault ? describe_failure(c, score)
@@ -336,6 +342,7 @@ bool check_cases(const struct case_checking *checking, struct results *results) 
     size_t width = checking->impls.count, count = checking->cases.count * width;
     struct batch batch = {checking, shared_allocate(count, sizeof(struct case_score)),
                           .saving_error = shared_allocate(1, sizeof(int))};
+    size_t first = results->count;
     *batch.saving_error = checking->answer ? ENOMEM : 0;
     plan_batch(&batch);
     int workers = pool_workers(checking->jobs, batch.task_count);
@@ -346,6 +353,7 @@ bool check_cases(const struct case_checking *checking, struct results *results) 
         if (function_exists(&batch.scores[i].kernel.function))
             add_result(&checking->cases.items[i / width], &batch.scores[i], checking->goldens,
                        results);
+    explain_errors((struct results){results->items + first, results->count - first});
     int error = *batch.saving_error;
     shared_free(batch.saving_error, 1, sizeof(int));
     shared_free(batch.stages, (size_t)workers, sizeof *batch.stages);

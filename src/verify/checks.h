@@ -41,6 +41,7 @@ enum pattern plain_pattern(const struct op *op, uint64_t seed);
 check_function check_lengths, check_alignment, check_strides, check_far_strides, check_overlap,
     check_ufunc, check_rows, check_random, check_guards;
 check_function check_lanes, check_values, check_every_value;
+check_function check_accuracy, check_consistency;
 check_function check_sizes, check_large, check_paths;
 check_function check_neighbours, check_first_call, check_leaks;
 check_function check_threads, check_long, check_claimed_length;
@@ -59,6 +60,8 @@ void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost);
 /* For a sweep of one kernel: repeats the call for as long as the process grows. */
 void look_for_leak(struct sweep *sweep, struct call call);
 
+int accuracy_slices(const struct sweep *sweep);
+int consistency_slices(const struct sweep *sweep);
 int every_value_slices(const struct sweep *sweep);
 int overlap_slices(const struct sweep *sweep);
 int ufunc_slices(const struct sweep *sweep);

@@ -1,6 +1,7 @@
 #include "verify/describe.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "arch/fp_state.h"
 #include "core/memory.h"
@@ -17,7 +18,10 @@ static char *symptom(const struct op *op, const struct finding *finding) {
     const char *verb = finding->fault == FAULT_STRAY_READ ? "reads" : "writes";
     switch (finding->fault) {
     case FAULT_VALUE:
-        return copy_text("gives a wrong value");
+        return copy_text(
+            finding->excuse == WORD_LANE_DEPENDENT
+                ? "gives a value that depends on its lane, its neighbours or the length"
+                : "gives a wrong value");
     case FAULT_UNWRITTEN:
         return copy_text("leaves output unwritten");
     case FAULT_STRAY_READ:
@@ -97,10 +101,13 @@ static void add_wrong_value(char **text, const struct op *op, const struct findi
         add_position(text, op, finding);
     for (int i = 0; i < op->inputs && elementwise; i++)
         add_value(text, name_of(op, i), op->operands[i].dtype->part, finding->inputs[i]);
-    add_value(text, "expected", out, finding->expected);
+    add_value(text, finding->excuse == WORD_LANE_DEPENDENT ? "alone" : "expected", out,
+              finding->expected);
     add_value(text, "actual", out, finding->actual);
     if (finding->fault == FAULT_UNWRITTEN)
         append_text(text, " (as before the call)");
+    else if (op->math && isfinite(finding->error) && finding->error > 0)
+        append_text(text, " (%.5g ulp from the exact value)", finding->error);
     else if (finding->excuse == WORD_ULP)
         append_text(text, " (%" PRIu64 " ulp off)",
                     ulps_between(out, finding->expected, finding->actual));
@@ -281,21 +288,4 @@ char *describe_objections(const struct contract *contract, unsigned objections) 
     return format_text(
         "outside its contract: %s",
         words ?: (objections & WORD_UFUNC ? "it makes no ufunc promise" : "its prototype"));
-}
-
-void note_worst_error(struct result *result, const struct op *op, const struct worst_error *worst) {
-    if (worst->ulps <= result->error.ulp)
-        return;
-    result->error.ulp = worst->ulps;
-    free(result->error.at);
-    result->error.at = NULL;
-    for (int i = 0; i < op->inputs && op->elementwise; i++) {
-        const struct dtype *part = op->operands[i].dtype->part;
-        if (is_float(part))
-            append_text(&result->error.at, "%s%a", i ? " " : "",
-                        element_to_double(part, worst->inputs[i]));
-        else
-            append_text(&result->error.at, "%s%s", i ? " " : "",
-                        element_label(part, worst->inputs[i]).text);
-    }
 }

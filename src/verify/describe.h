@@ -14,8 +14,5 @@ char *describe_finding(const struct op *op, const struct finding *finding, const
 /* "outside its contract: contiguous". */
 char *describe_objections(const struct contract *contract, unsigned objections);
 
-/* Gives the result the error, if there was any. */
-void note_worst_error(struct result *result, const struct op *op, const struct worst_error *worst);
-
 /* "; x has a step of 8 bytes; out is x", to follow the call's length. To be freed. */
 char *describe_layout(const struct call *call);

@@ -23,7 +23,7 @@ const struct task *stopper(const struct task_plan *plan, const struct task *task
             if (earlier->sweep.kernels[i].impl == task->sweep.kernels[k].impl &&
                 score->state != SCORE_OPEN &&
                 (earlier->check == task->check
-                     ? has_failure(score)
+                     ? has_failure(score) && !is_measured(task->sweep.op, &task->sweep.contract)
                      : score->failures[SEVERITY_UNSAFE].finding.ending.kind == ENDED_BY_TIME))
                 return earlier;
         }

@@ -139,11 +139,10 @@ void sweep_try_exactly(struct sweep *sweep, const struct call *call) {
     if (!sweep_stage(sweep, sweep->stage, *call))
         return;
     EACH_OPEN_KERNEL (k, sweep) {
-        struct finding finding = {0};
+        struct finding finding = {.worst = sweep->scores[k].worst};
         if (sweep_announce(sweep, k) && !trial_in_time(sweep->stage, &sweep->kernels[k], &finding))
             sweep_fail(sweep, k, &sweep->stage->call, &finding);
-        if (finding.worst.ulps > sweep->scores[k].worst.ulps)
-            sweep->scores[k].worst = finding.worst;
+        worst_error_add(&sweep->scores[k].worst, &finding.worst);
     }
 }
 

@@ -43,7 +43,7 @@ struct activity {
 };
 
 /* What a sweep may send its parent, about one kernel. */
-enum { SENT_NOTE, SENT_BRANCHES, SENT_UNREACHED };
+enum { SENT_NOTE, SENT_BRANCHES, SENT_UNREACHED, SENT_PROFILE };
 
 struct sweep {
     const struct op *op;

@@ -6,6 +6,7 @@
 #include "load/survey.h"
 #include "verify/coverage.h"
 #include "verify/describe.h"
+#include "verify/errors.h"
 #include "verify/hints.h"
 #include "verify/replay.h"
 #include "verify/run_plan.h"
@@ -81,7 +82,8 @@ static void collect(struct collector *collector, const struct task *task, const 
         const struct score *score = &slice->sweep.scores[k];
         result->checks += score->calls;
         objections |= score->objections;
-        note_worst_error(result, kernel->op, &score->worst);
+        if (score->calls)
+            note_errors(result, kernel, &score->worst);
         if (has_failure(score)) {
             result_conclude(result, STATUS_FAILED, NULL);
             add_failures(collector, slice, k);
@@ -166,7 +168,11 @@ static void explain_all(struct collector *collector) {
 
 static void read_notes(const struct collector *collector, struct mailbox *mailbox) {
     EACH_MESSAGE (message, mailbox) {
-        char **note = &collector->results->items[collector->result_of_score[message->subject]].note;
+        struct result *result =
+            &collector->results->items[collector->result_of_score[message->subject]];
+        char **note = &result->note;
+        if (message->kind == SENT_PROFILE && !result->error.profile)
+            result->error.profile = copy_text(message->bytes);
         if (message->kind == SENT_NOTE && !(*note && strstr(*note, message->bytes)))
             append_text(note, "%s%s", *note ? "\n" : "", message->bytes);
     }
@@ -189,6 +195,7 @@ void verify_kernels(const struct verification *verification, struct results *res
     struct collector collector = {verification, plan_make(verification, NULL), .results = results};
     const struct task_plan *plan = &collector.plan;
     struct mailbox mailbox = mailbox_open();
+    size_t first = results->count;
     run_plan(plan, verification->jobs, &mailbox, false);
 
     collector.result_of_score = allocate(plan->score_count, sizeof(size_t));
@@ -201,6 +208,7 @@ void verify_kernels(const struct verification *verification, struct results *res
     read_notes(&collector, &mailbox);
     read_coverage(&collector, &mailbox);
     explain_all(&collector);
+    explain_errors((struct results){results->items + first, results->count - first});
     progress_clear();
     mailbox_close(&mailbox);
     free(collector.result_of_score);

@@ -119,7 +119,7 @@ def test_the_debian_package(kbench):
     run("cpack", "--config", kbench.path.parent / "CPackConfig.cmake", "-B", Path.cwd())
     (package,) = Path.cwd().glob("kbench_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
-    for needed in ("libc6 ", "libcjson1", "libsimde-dev", "gcc"):
+    for needed in ("libc6 ", "libcjson1", "libmpfr6", "libsimde-dev", "gcc"):
         assert needed in depends
     run("dpkg-deb", "--extract", package, "files")
     installed = Path("files/usr/bin/kbench").resolve()

@@ -120,7 +120,17 @@ int64_t largest_array(const struct sweep *sweep) {
                                                        : (int64_t)streaming_threshold();
 }
 
+enum { MATH_SLICES = 4 };
+
+/* A math kernel takes about a second for each of the longest calls, so they go to several workers.
+ */
+static bool falls_to_slice(const struct sweep *sweep, int call) {
+    return !sweep->op->math || call % MATH_SLICES == sweep->slice;
+}
+
 int large_slices(const struct sweep *sweep) {
+    if (sweep->op->math)
+        return sweep->takes_long_calls ? MATH_SLICES : 0;
     return sweep->takes_long_calls || takes_strategies(sweep);
 }
 
@@ -140,20 +150,22 @@ static void try_strategy(struct sweep *sweep, int strategy) {
     }
 }
 
-static void try_large(struct sweep *sweep, int64_t n, int variations) {
+static void try_large(struct sweep *sweep, int64_t n, int variations, int first) {
     static const enum variation order[] = {VARY_MISALIGNED, VARY_IN_PLACE, VARY_ODD_ADDRESS,
                                            VARY_SCALAR,     VARY_STRIDE_2, VARY_BACKWARDS,
                                            VARY_AT_END};
     struct call call = sweep->plain;
     call.n = odd_above(sweep, n);
-    sweep_flavour(sweep, call, 0);
+    if (falls_to_slice(sweep, first))
+        sweep_flavour(sweep, call, 0);
     for (int i = 0; i < variations; i++) {
         struct call other = varied(sweep, call, order[i]);
         if (order[i] == VARY_MISALIGNED) { /* x by ending at its guard, as its length is odd */
             other.gaps[0] = 0;
             other.at_end = 1;
         }
-        sweep_flavour(sweep, other, (i + 1) % 2);
+        if (falls_to_slice(sweep, first + 1 + i))
+            sweep_flavour(sweep, other, (i + 1) % 2);
     }
     if (may_add_up(call.op) && variations > 2)
         try_extremes(sweep, call);
@@ -168,9 +180,9 @@ void check_large(struct sweep *sweep) {
     bool ladder = exhaustive || sweep->kernels[0].impl->kind == IMPL_PLUGIN;
     int64_t last = length_for_bytes(&sweep->plain, largest_array(sweep));
     for (int64_t n = length_for_bytes(&sweep->plain, 2 * MIB); n < last && ladder; n *= 2) {
-        if (exhaustive)
+        if (exhaustive && falls_to_slice(sweep, 0))
             try_octave(sweep, n);
-        try_large(sweep, n, exhaustive ? 2 : n < last / 16);
+        try_large(sweep, n, exhaustive ? 2 : n < last / 16, 0);
     }
-    try_large(sweep, last, exhaustive ? 7 : 2);
+    try_large(sweep, last, exhaustive ? 7 : 2, 1);
 }

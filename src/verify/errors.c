@@ -1,0 +1,74 @@
+#include "verify/errors.h"
+
+#include <math.h>
+
+#include "core/memory.h"
+#include "core/number.h"
+#include "core/text.h"
+
+/* Floats in hexadecimal, which is exact. To be freed; NULL where no one element is meant. */
+static char *describe_inputs(const struct op *op, const uint64_t *inputs) {
+    char *text = NULL;
+    for (int i = 0; i < op->inputs && op->elementwise; i++) {
+        const struct dtype *part = op->operands[i].dtype->part;
+        if (is_float(part))
+            append_text(&text, "%s%a", i ? " " : "", element_to_double(part, inputs[i]));
+        else
+            append_text(&text, "%s%s", i ? " " : "", element_label(part, inputs[i]).text);
+    }
+    return text;
+}
+
+/* In most calls a math kernel's correctly rounded results are not measured, so there an error of 0
+ * would be untrue. */
+void note_errors(struct result *result, const struct kernel *kernel,
+                 const struct worst_error *worst) {
+    const struct op *op = kernel->op;
+    struct measured_error *error = &result->error;
+    if (!is_measured(op, &kernel->contract) || (op->math && worst->in[MEASURE_ULP].error == 0))
+        return;
+    error->from = op->math ? FROM_EXACT_VALUE : FROM_REFERENCE;
+    for (int measure = 0; measure < MEASURES; measure++) {
+        bool asked = kernel->contract.words & measure_word(measure) ||
+                     measure == (int)main_measure(&kernel->contract);
+        if (asked && op->judge != JUDGE_EXACT)
+            error->failing[measure] = fmax(error->failing[measure], worst->failing[measure]);
+        if ((!asked && measure != MEASURE_ULP) ||
+            worst->in[measure].error <= error->in[measure].size)
+            continue;
+        free(error->in[measure].at);
+        error->in[measure].size = worst->in[measure].error;
+        error->in[measure].at = describe_inputs(op, worst->in[measure].inputs);
+    }
+}
+
+static bool same_kernel(const struct result *a, const struct result *b) {
+    return strcmp(a->kernel, b->kernel) == 0 && strcmp(a->impl, b->impl) == 0;
+}
+
+static void explain_error(struct result *failed, struct results results) {
+    for (int measure = 0; measure < MEASURES; measure++) {
+        struct error_in_measure worst = {0};
+        double failing = 0;
+        if (failed->error.failing[measure] == 0)
+            continue;
+        for (const struct result *r = results.items; r < results.items + results.count; r++)
+            if (same_kernel(r, failed)) {
+                worst = r->error.in[measure].size > worst.size ? r->error.in[measure] : worst;
+                failing = fmax(failing, r->error.failing[measure]);
+            }
+        AUTO_FREE char *text = describe_error(measure, worst);
+        AUTO_FREE char *word = format_text("%s=%g", measure_names[measure], tolerance_for(failing));
+        append_text(&failed->detail, "\nThe kernel's worst error is %s.", text);
+        if (!contract_parse(word, &(struct contract){0}))
+            continue;
+        append_text(&failed->detail, " A tolerance would have to be %s.", word);
+        append_text(&failed->error.needs, "%s%s", failed->error.needs ? " or " : "", word);
+    }
+}
+
+void explain_errors(struct results results) {
+    for (struct result *r = results.items; r < results.items + results.count; r++)
+        if (r->status == STATUS_FAILED && r->detail)
+            explain_error(r, results);
+}
