@@ -22,14 +22,21 @@ static unsigned step_objections(const struct contract *contract, const struct ca
     unsigned objections = 0;
     if (!operand->strided)
         return 0;
+    if (contract->scalar_operands >> index & 1)
+        return step ? WORD_CONTIGUOUS : 0;
     if (is_bound(operand))
         objections |= step ? WORD_SCALAR_BOUNDS : WORD_ARRAY_BOUNDS;
     if (step != size && !(is_bound(operand) && step == 0))
         objections |= WORD_CONTIGUOUS | (index >= call->op->output ? WORD_CONTIGUOUS_OUTPUT : 0) |
                       (step <= 0 ? WORD_POSITIVE_STRIDES : 0);
     objections = (objections | (step & (size - 1) ? WORD_ITEM_ALIGNED : 0)) & contract->words;
-    bool defies_prototype = (contract->dense_operands >> index & 1 && step != size) ||
-                            (contract->scalar_operands >> index & 1 && step != 0);
+    int partner = contract->step_partners[index] - 1;
+    bool defies_prototype =
+        (contract->dense_operands >> index & 1 && step != size) ||
+        (partner != NONE && step * item_size(call->op, partner) != call->steps[partner] * size) ||
+        (contract->longest_span && (double)(step / size) * operand_elements(operand, call->sizes) >
+                                       (double)contract->longest_span) ||
+        (contract->longest_span && step / size > contract->longest_span);
     return objections | (defies_prototype ? WORD_CONTIGUOUS : 0);
 }
 
@@ -51,8 +58,13 @@ static bool is_narrowed(const struct op *op, int size, unsigned word) {
            (size == SIZE_CHUNK && word == WORD_MIN_N);
 }
 
+static int64_t unit_of(const struct contract *contract, int size) {
+    return size == SIZE_LENGTH ? MAX(contract->length_unit, 1) : 1;
+}
+
 static unsigned size_objections(const struct contract *contract, const struct op *op, int size,
-                                int64_t value) {
+                                int64_t items) {
+    int64_t value = items * unit_of(contract, size);
     return (value < contract->min_n && is_narrowed(op, size, WORD_MIN_N) ? WORD_MIN_N : 0) |
            (value > contract->max_n ? WORD_MAX_N : 0) |
            (value % MAX(contract->multiple, 1) && is_narrowed(op, size, WORD_MULTIPLE_OF)
@@ -90,7 +102,8 @@ unsigned contract_objections(const struct contract *contract, const struct call 
     if (contract_missing_features(contract))
         return WORD_CPU;
     unsigned against = call->in_place != NONE ? WORD_NOT_IN_PLACE : 0;
-    if (contract->no_overlap && (call->twins || (call->beside != NONE && contract->over_read)))
+    if ((contract->no_overlap && (call->twins || (call->beside != NONE && contract->over_read))) ||
+        (contract->only_in_place && call->in_place != contract->only_in_place - 1))
         objections |= WORD_NOT_IN_PLACE;
     for (int size = 0; size < op->size_count; size++)
         against |= size_objections(contract, op, size, layout->sizes[size]);
@@ -118,22 +131,48 @@ unsigned contract_objections_to_case(const struct contract *contract, const stru
     return objections;
 }
 
+struct size_rule contract_size_rule(const struct contract *contract, const struct op *op,
+                                    int size) {
+    const struct size *own = &op->sizes[size];
+    int64_t unit = unit_of(contract, size);
+    struct size_rule rule = {own->least, own->most ?: INT64_MAX, own->multiple};
+    if (is_narrowed(op, size, WORD_MIN_N))
+        rule.least = MAX(rule.least, howmany(contract->min_n, unit));
+    if (is_narrowed(op, size, WORD_MULTIPLE_OF) && contract->multiple)
+        rule.multiple = least_common_multiple(
+            rule.multiple, least_common_multiple(contract->multiple, unit) / unit);
+    if (contract->words & WORD_MAX_N)
+        rule.most = MIN(rule.most, contract->max_n / unit);
+    return rule;
+}
+
 int64_t contract_fit_size(const struct contract *contract, const struct op *op, int size,
                           int64_t value) {
-    int64_t multiple = op->sizes[size].multiple;
-    while (is_narrowed(op, size, WORD_MULTIPLE_OF) && multiple % MAX(contract->multiple, 1))
-        multiple += op->sizes[size].multiple;
-    if (is_narrowed(op, size, WORD_MIN_N) && value < contract->min_n)
-        value += contract->min_n; /* so that short lengths stay different */
-    value = multiple > 1 ? roundup(value, multiple) : value;
-    if (contract->words & WORD_MAX_N && value > contract->max_n)
-        return contract->max_n / multiple * multiple;
-    return value;
+    struct size_rule rule = contract_size_rule(contract, op, size);
+    if (value < rule.least && (size != SIZE_LENGTH || contract->min_n))
+        value += rule.least; /* so that short lengths stay different */
+    value = rule.multiple > 1 ? roundup(value, rule.multiple) : value;
+    return value > rule.most ? rule.most / rule.multiple * rule.multiple : value;
+}
+
+/* An op with blocks or a square has far more elements than its length. */
+static int64_t modest_length(const struct test_case *c) {
+    int64_t sizes[MAX_SIZES], none[MAX_SIZES];
+    memcpy(sizes, memcpy(none, c->sizes, sizeof none), sizeof sizes);
+    sizes[SIZE_LENGTH] = c->n;
+    none[SIZE_LENGTH] = 0;
+    EACH_OPERAND (i, c->op)
+        while (operand_elements(&c->op->operands[i], sizes) -
+                   operand_elements(&c->op->operands[i], none) >
+               fmax(4 * (double)c->n, 0x1p17))
+            sizes[SIZE_LENGTH] /= 2;
+    return sizes[SIZE_LENGTH];
 }
 
 void contract_fit_case(const struct contract *contract, struct test_case *c) {
     const struct op *op = c->op;
     bool counted = op_has_counts(op);
+    c->n = op->needs ? modest_length(c) : c->n;
     c->n = contract_fit_size(contract, op, SIZE_LENGTH, c->n);
     for (int size = 1; size < op->size_count - counted; size++)
         c->sizes[size] = contract_fit_size(contract, op, size, c->sizes[size]);
@@ -147,9 +186,23 @@ void contract_fit_case(const struct contract *contract, struct test_case *c) {
         if (contract->scalar_operands >> i & 1)
             c->steps[i] = 0;
     }
+    if (contract->only_in_place && c->in_place == NONE) {
+        c->in_place = contract->only_in_place - 1;
+        c->steps[op->output] = c->steps[c->in_place];
+        c->offsets[op->output] = c->offsets[c->in_place];
+    }
 }
 
-void contract_allow_over_read(const struct contract *contract, struct call *call) {
+void contract_fit_call(const struct contract *contract, struct call *call) {
+    const struct op *op = call->op;
+    for (int size = 0; size < op->size_count - op_has_counts(op); size++)
+        if (contract->words & (WORD_MIN_N | WORD_MAX_N | WORD_MULTIPLE_OF) ||
+            op->sizes[size].multiple > 1 || op->sizes[size].most)
+            call->sizes[size] = contract_fit_size(contract, op, size, call->sizes[size]);
+    if (contract->only_in_place && call->in_place == NONE) {
+        call->in_place = contract->only_in_place - 1;
+        call->steps[op->output] = call->steps[call->in_place];
+    }
     for (int i = 0; i < call->op->count && contract->over_read; i++) {
         bool is_read = i < call->op->inputs || (i == call->op->output && call->in_place != NONE);
         int64_t unit = MAX(contract->alignment, natural_alignment(call, i));

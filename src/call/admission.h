@@ -9,6 +9,12 @@ unsigned contract_objections(const struct contract *contract, const struct call 
                              const struct layout *layout);
 unsigned contract_objections_to_case(const struct contract *contract, const struct test_case *c);
 
+/* The values of one size that the op and the contract both allow. */
+struct size_rule {
+    int64_t least, most, multiple;
+};
+struct size_rule contract_size_rule(const struct contract *contract, const struct op *op, int size);
+
 /* The nearest value of that size, upwards if possible, that the op and the contract allow. */
 int64_t contract_fit_size(const struct contract *contract, const struct op *op, int size,
                           int64_t value);
@@ -16,8 +22,8 @@ int64_t contract_fit_size(const struct contract *contract, const struct op *op, 
 /* Changes the sizes and the kind of bounds as little as the contract needs. */
 void contract_fit_case(const struct contract *contract, struct test_case *c);
 
-/* Moves the guard page after an input as far off as the kernel may read. */
-void contract_allow_over_read(const struct contract *contract, struct call *call);
+/* The same for a call, whose inputs' guard pages move as far off as the kernel may read. */
+void contract_fit_call(const struct contract *contract, struct call *call);
 
 /* Replaces the operand's values that the contract rules out, each by one that depends only on its
  * bits. Gives whether there were any. */

@@ -1,5 +1,7 @@
 #include "call/call.h"
 
+#include <sys/param.h>
+
 #include "core/random.h"
 
 enum { LONGEST_FAR = 256, LARGEST_GAP = 1 << 16, LARGEST_COUNT = 1 << 30 };
@@ -139,7 +141,7 @@ static bool has_valid_sizes(const struct call *call) {
     double product = op_has_counts(op) ? (double)valid_counts(call) + 1 : 1;
     for (int i = 0; i < op->size_count; i++) {
         const struct size *size = &op->sizes[i];
-        if (!within(call->sizes[i], size->least, LONGEST) ||
+        if (!within(call->sizes[i], size->least, MIN(LONGEST, size->most ?: LONGEST)) ||
             (size->multiple > 1 && call->sizes[i] % size->multiple))
             return false;
         product *= (double)call->sizes[i] + 1;

@@ -25,6 +25,14 @@ struct test_case case_default(const struct op *op, int64_t n) {
 
 bool case_check(const struct test_case *c) {
     const struct op *op = c->op;
+    for (int i = 0; i < op->size_count && op->needs; i++) {
+        const struct size *size = &op->sizes[i];
+        int64_t value = i == SIZE_LENGTH ? c->n : c->sizes[i];
+        if (value < size->least || (size->most && value > size->most))
+            return FAIL("%s's %s is at %s %" PRId64, op->name, size->name,
+                        value < size->least ? "least" : "most",
+                        value < size->least ? size->least : size->most);
+    }
     if (c->n < op->sizes[SIZE_LENGTH].least)
         return FAIL("%s of an empty array has no answer", op->expression ?: op->name);
     if (c->every_length && c->n > LONGEST_SWEEP)

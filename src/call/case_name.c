@@ -233,6 +233,18 @@ bool case_set(struct test_case *c, const char *key, const char *value) {
     return true;
 }
 
+bool case_set_all(struct test_case *c, const char *parameters) {
+    AUTO_FREE char *copy = copy_text(parameters);
+    for (char *rest = copy, *value; (value = next_field(&rest, "/"));) {
+        const char *key = next_field(&value, ":");
+        if (strcasecmp(key, "input") == 0)
+            return FAIL("that case was made from files: give them with --input");
+        if (!case_set(c, key, value ? value : ""))
+            return false;
+    }
+    return true;
+}
+
 bool case_parse(const char *name, struct test_case *c) {
     AUTO_FREE char *copy = copy_text(name);
     char *rest = copy;
@@ -242,14 +254,7 @@ bool case_parse(const char *name, struct test_case *c) {
     if (!rest || !after_prefix(rest, "n:"))
         return FAIL("a case name starts like sqrt/f32/n:1000");
     *c = case_default(op, 0);
-    for (char *value; (value = next_field(&rest, "/"));) {
-        const char *key = next_field(&value, ":");
-        if (strcasecmp(key, "input") == 0)
-            return FAIL("that case was made from files: give them with --input");
-        if (!case_set(c, key, value ? value : ""))
-            return false;
-    }
-    return case_check(c);
+    return case_set_all(c, rest) && case_check(c);
 }
 
 static void append_sizes(char **name, const struct test_case *c) {

@@ -14,3 +14,6 @@ bool case_set(struct test_case *c, const char *key, const char *value);
 
 /* Whether a parameter means anything for the op: "count" does not for sqrt. */
 bool case_takes(const struct op *op, const char *key);
+
+/* Sets each of "n:1000/stride:2". */
+bool case_set_all(struct test_case *c, const char *parameters);

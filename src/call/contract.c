@@ -179,7 +179,8 @@ char *words_stop_checking(unsigned which) {
 }
 
 feature_set contract_missing_features(const struct contract *contract) {
-    return contract->cpu ? contract->cpu & ~cpu_features() : 0;
+    feature_set needed = contract->cpu | contract->registers;
+    return needed ? needed & ~cpu_features() : 0;
 }
 
 static struct range common_range(struct range a, struct range b) {
@@ -197,16 +198,6 @@ static void join_range(struct contract *contract, const struct named_range *rang
     }
 }
 
-static int64_t common_multiple(int64_t a, int64_t b) {
-    int64_t divisor = a;
-    for (int64_t rest = b; rest;) {
-        int64_t next = divisor % rest;
-        divisor = rest;
-        rest = next;
-    }
-    return a && b ? a / divisor * b : a + b;
-}
-
 struct contract contract_join(struct contract a, const struct contract *b) {
     if (b->words & WORD_DOMAIN)
         a.domain = a.words & WORD_DOMAIN ? common_range(a.domain, b->domain) : b->domain;
@@ -219,14 +210,33 @@ struct contract contract_join(struct contract a, const struct contract *b) {
     a.alignment = MAX(a.alignment, b->alignment);
     a.over_read = MAX(a.over_read, b->over_read);
     a.min_n = MAX(a.min_n, b->min_n);
-    a.multiple = common_multiple(a.multiple, b->multiple);
+    a.multiple = least_common_multiple(a.multiple, b->multiple);
     a.ulps = fmax(a.ulps, b->ulps);
     a.rel = fmax(a.rel, b->rel);
     a.abs = fmax(a.abs, b->abs);
     a.dense_operands |= b->dense_operands;
     a.scalar_operands |= b->scalar_operands;
     a.no_overlap |= b->no_overlap;
+    a.only_in_place = a.only_in_place ?: b->only_in_place;
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        a.step_partners[i] = a.step_partners[i] ?: b->step_partners[i];
+    a.longest_span = a.longest_span && b->longest_span ? MIN(a.longest_span, b->longest_span)
+                                                       : a.longest_span + b->longest_span;
+    a.length_unit = MAX(a.length_unit, b->length_unit);
+    a.registers |= b->registers;
     return a;
+}
+
+struct contract contract_on_calls(const struct contract *contract) {
+    struct contract narrow = {0};
+    AUTO_FREE char *words = contract_words(contract, WORDS_ON_LAYOUTS | WORDS_ON_INPUTS);
+    contract_parse(words ?: "", &narrow);
+    return narrow;
+}
+
+const struct contract *op_needs(const struct op *op) {
+    static const struct contract nothing;
+    return op->needs ?: &nothing;
 }
 
 /* It is no looser if adding its words to the other's changes nothing. */

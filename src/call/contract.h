@@ -50,11 +50,12 @@ enum word {
     WORD_RANGES = 1 << WORD_COUNT,
     PROMISES = WORD_IN_PLACE | WORD_UFUNC,
     TOLERANCES = WORD_ULP | WORD_REL | WORD_ABS,
+    WORDS_ON_LAYOUTS = 2 * WORD_OVER_READ - 1,
     WORDS_ON_INPUTS = WORD_NO_NANS | WORD_FINITE | WORD_DOMAIN | WORD_RANGES
 };
 #undef WORD_FLAG
 
-enum { MOST_RANGES = 4, LONGEST_OPERAND_NAME = 32 };
+enum { MOST_RANGES = 8, LONGEST_OPERAND_NAME = 32 };
 
 struct range {
     double low, high;
@@ -73,9 +74,14 @@ struct contract {
         struct range range;
     } ranges[MOST_RANGES];
 
-    /* What a C prototype implies and no word says: a bit for each operand. */
-    unsigned dense_operands, scalar_operands;
+    /* What a C prototype implies and no word says. */
+    unsigned dense_operands, scalar_operands; /* a bit for each */
     bool no_overlap;
+    int only_in_place;                   /* 1 + the input that must be the output; or 0 */
+    uint8_t step_partners[MAX_OPERANDS]; /* 1 + the operand whose step in items it has; or 0 */
+    int64_t longest_span;                /* in items, that the type of a step can count; or 0 */
+    int64_t length_unit;   /* the words on sizes count so many for each of n; 0 means 1 */
+    feature_set registers; /* that its vectors need */
 };
 
 /* Adds words such as "contiguous ulp=1", separated by spaces or commas. */
@@ -89,6 +95,12 @@ char *words_stop_checking(unsigned which);
 
 /* The features that it names and this CPU lacks. With any, the kernel is never called. */
 feature_set contract_missing_features(const struct contract *contract);
+
+/* Only the words that narrow the calls and their inputs. */
+struct contract contract_on_calls(const struct contract *contract);
+
+/* The calls that the op's reference takes. */
+const struct contract *op_needs(const struct op *op);
 
 /* Excuses whatever either does. */
 struct contract contract_join(struct contract a, const struct contract *b);

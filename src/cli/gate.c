@@ -27,14 +27,20 @@ static struct session *start_with_libraries(void) {
     static const char *plugins[SIDES + 1];
     if (!base_path || !head_path)
         die("gate needs --base OLD.so and --head NEW.so");
-    if (session_selectors.plugins || session_selectors.impls)
+    if (session_selectors.plugins || (session_selectors.impls && !session_selectors.manifests))
         die("gate takes its kernels from --base and --head, not from --plugin or --impl");
     plugins[BASE] = format_text("base=%s", base_path);
     plugins[HEAD] = format_text("head=%s", head_path);
     session_selectors.plugins = plugins;
     struct session *session = session_start((struct impl_defaults){.plugins_replace = true});
-    if (session->impls.count != SIDES)
-        die("gate takes a case's name without an implementation");
+    struct impl_list impls = session->impls;
+    size_t heads = 0;
+    if (!session_selectors.manifests && impls.count == SIDES)
+        impls.items[HEAD]->base = impls.items[BASE];
+    for (size_t i = 0; i < impls.count; i++)
+        heads += impls.items[i]->base != NULL;
+    if (impls.count != SIDES * heads)
+        die("gate takes a case's name without an implementation, and --impl without base or head");
     return session;
 }
 

@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "engine/dump.h"
 #include "golden/golden_dump.h"
+#include "manifest/load.h"
 #include "ops/golden_expressions.h"
 
 static const char *folder_option;
@@ -120,7 +121,7 @@ static int golden(const char *const *arguments) {
         return dump(arguments[1]);
     if (!arguments[0] || strcasecmp(arguments[0], "update") != 0 || arguments[1])
         die("expected 'kbench golden update' or 'kbench golden dump DIR'");
-    require(selection_parse(&selection, &session_selectors));
+    require(select_with_manifests(&selection, &session_selectors));
     if (selection.dtypes || selection_names_cases(&selection) || selection.shards > 1 ||
         selection.seed || selection.plugins || selection.impl_names.count)
         die("'golden update' writes whole files from the reference, so choose them with --op");

@@ -23,6 +23,8 @@ static int no_time, details;
 static struct spread spread_for(const struct selection *selection) {
     if (selection->expressions) /* each dtype and layout would be compiled */
         return (struct spread){.sizes = "1k,100k", .large_size = "16M", .dtypes = "f32"};
+    if (selection->declared.count)
+        return (struct spread){.sizes = "1k,100k", .large_size = "16M", .strides = "1,2"};
     bool close = selection->ops_named;
     return (struct spread){.sizes = "1k,100k",
                            .large_size = "16M",
@@ -67,15 +69,17 @@ static void run_case(struct session *session, const struct run_table *table, str
 static struct run_table start_table(const struct session *session) {
     struct run_table table = {.out = session->out, .timed = !no_time};
     for (size_t i = 0; i < session->impls.count; i++)
-        name_number(&table.impls, session->impls.items[i]->name);
+        for (size_t k = 0; k < session->cases.count; k++)
+            if (impl_has_op(session->impls.items[i], session->cases.items[k].op)) {
+                name_number(&table.impls, session->impls.items[i]->name);
+                break;
+            }
     for (size_t i = 0; i < session->cases.count; i++) {
         AUTO_FREE char *name = case_name(&session->cases.items[i], NULL);
         table.name_width = MAX(table.name_width, (int)strlen(name));
     }
-    if (details)
+    if (details || (details = !run_table_start(&table)))
         print_details_head(table.out, table.timed);
-    else
-        run_table_start(&table);
     return table;
 }
 

@@ -9,6 +9,7 @@
 #include "engine/invoke.h"
 #include "load/generated.h"
 #include "load/tuned.h"
+#include "manifest/load.h"
 #include "report/outcome.h"
 #include "report/run_report.h"
 
@@ -46,9 +47,11 @@ const struct command_option selector_options[] = {
     LIST_OPTION("case", &session_selectors.cases, "NAME",
                 "a case by its name, or a glob such as 'sqrt/f16/*'"),
     LIST_OPTION("impl", &session_selectors.impls, "LIST",
-                "scalar, portable, sse4, avx2, avx512, neon, tuned, or a plug-in's name"),
+                "scalar, portable, sse4, avx2, avx512, neon, tuned, or yours by name or glob"),
     LIST_OPTION("plugin", &session_selectors.plugins, "[NAME=]FILE",
                 "a shared library of your own kernels"),
+    LIST_OPTION("manifest", &session_selectors.manifests, "FILE",
+                "a text file that names a library's functions by their C prototypes"),
     LIST_OPTION("relax", &relaxations, "LIST",
                 "contract words for the selected kernels, such as contiguous, item-aligned, "
                 "nan-bits, finite, ulp=N or order"),
@@ -98,7 +101,7 @@ struct session *session_start(struct impl_defaults defaults) {
     show_generated_ir(show_ir ? &session.out : NULL);
     if (timeout)
         call_patience = seconds_option("--timeout", timeout);
-    require(selection_parse(&session.selection, &session_selectors));
+    require(select_with_manifests(&session.selection, &session_selectors));
     require(!json_path || check_writable(json_path));
     require(goldens_load(&session.goldens, golden_folder));
     defaults.relaxed = relax_option(&session.selection);

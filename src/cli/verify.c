@@ -11,6 +11,8 @@
 
 static int quick, exhaustive, lists_paths;
 
+enum { MOST_NAMED = 12 };
+
 /* Each dtype takes seconds to compile. */
 static const unsigned usual_expression_dtypes = 1U << DTYPE_f16 | 1U << DTYPE_f32 | 1U << DTYPE_f64;
 
@@ -33,7 +35,8 @@ static void require_named_kernels(const struct session *session, const struct fa
         bool has = selection_has_dtype(selection, op) && impls_have_kernel(session->impls, op);
         AUTO_FREE char *symbol = op_symbol(op);
         if (!has && selection->dtypes >> op->dtype->id & 1)
-            die("no selected implementation has the kernel kbench_%s", symbol);
+            die("no selected implementation has the kernel %s%s",
+                selection->declared.count ? "" : "kbench_", symbol);
         any |= has;
     }
     if (!any)
@@ -119,11 +122,16 @@ static void print_plan(const struct session *session, const struct agenda *agend
     AUTO_FREE char *names = NULL;
     const char *seed = session_selectors.seed;
     bool has_built_in = false;
-    for (size_t i = 0; i < session->impls.count; i++) {
+    for (size_t i = 0, named = 0; i < session->impls.count; i++) {
         struct impl *impl = session->impls.items[i];
-        append_text(&names, "%s%s", i ? ", " : "", impl->name);
+        bool is_used = !session->selection.declared.count || !agenda->subject_count;
+        for (size_t k = 0; k < agenda->subject_count && !is_used; k++)
+            is_used = impl_has_op(impl, agenda->subjects[k].op);
+        if (is_used && named++ <= MOST_NAMED)
+            append_text(&names, "%s%s", names ? ", " : "",
+                        named <= MOST_NAMED ? impl->name : "and more");
         has_built_in |= impl->kind == IMPL_BUILT_IN && agenda->subject_count > 1;
-        if (impl->kind == IMPL_PLUGIN)
+        if (impl->kind == IMPL_PLUGIN && !session->selection.declared.count)
             print_plugin(session->out, impl);
     }
     fprintf(session->out, "Verifying %s%s%s%s%s%s.\n", names,
@@ -154,7 +162,7 @@ static void check_own_cases(struct session *session, const struct agenda *agenda
         if (selection_has_turn(selection, i))
             golden_audit(&session->goldens, selection->families[i], &session->results);
     bool all_of_kbench = agenda->whole && !selection->ops_named && !selection->expressions &&
-                         !selection->dtypes && !selection->plugins;
+                         !selection->dtypes && !selection_has_users_kernels(selection);
     if (all_of_kbench && selection_has_turn(selection, 0))
         require(
             check_expression_goldens(session->goldens.folder, selection->jobs, &session->results));

@@ -13,7 +13,8 @@ enum { BLOCK = 512 };
 struct reference_data {
     const struct dtype *dtype;
     const struct formula *reduction; /* or NULL */
-    int inputs, count;
+    struct operand_map map;
+    int count;
     struct node nodes[MAX_NODES];
     uint64_t constants[MAX_NODES];
 };
@@ -35,11 +36,28 @@ struct evaluation {
     uint64_t first_nan; /* among the elements that were reduced so far, or 0 */
 };
 
+static const struct dtype *result_dtype(const struct reference_data *data) {
+    return data->reduction ? formula_operand_dtype(data->reduction, data->dtype, 1) : data->dtype;
+}
+
+void expression_map_operands(void *data, const struct operand_map *map) {
+    ((struct reference_data *)data)->map = *map;
+}
+
+/* As C does: a float rounds once, and an integer wraps. */
+static uint64_t converted(uint64_t bits, const struct dtype *from, const struct dtype *to) {
+    if (from != to && is_float(to))
+        element_from_double(element_to_double(from, bits), to, &bits);
+    return is_integer(to) && from->kind == 'i' ? (uint64_t)bits_to_signed(from, bits) : bits;
+}
+
 void *expression_reference_data(const struct expression *expression, const struct dtype *dtype) {
     struct reference_data *data = allocate(1, sizeof *data);
     data->dtype = dtype;
     data->reduction = expression->op.reduction;
-    data->inputs = expression->op.inputs;
+    for (int i = 0; i < expression->op.inputs; i++)
+        data->map.inputs[i] = (struct mapped_operand){i, dtype};
+    data->map.output = (struct mapped_operand){expression->op.inputs, result_dtype(data)};
     data->count = expression->count;
     for (int i = 0; i < expression->count; i++) {
         data->nodes[i] = expression->nodes[i];
@@ -76,6 +94,20 @@ static struct node_value apply_op(const struct node *node, const struct dtype *d
     return (struct node_value){buffer, is_array ? dtype->size : 0};
 }
 
+static struct node_value read_input(const struct evaluation *evaluation,
+                                    struct mapped_operand input, ptrdiff_t first, ptrdiff_t n,
+                                    char *buffer) {
+    const struct dtype *dtype = evaluation->data->dtype;
+    ptrdiff_t step = evaluation->steps[input.operand];
+    char *at = evaluation->args[input.operand] + first * step;
+    if (input.dtype == dtype)
+        return (struct node_value){at, step};
+    for (ptrdiff_t i = 0; i < (step ? n : 1); i++)
+        store_bits(buffer + i * dtype->size, dtype->size,
+                   converted(load_bits(at + i * step, input.dtype->size), input.dtype, dtype));
+    return (struct node_value){buffer, step ? dtype->size : 0};
+}
+
 /* The last node's value for `n` elements from `first`, where n is from 1 to BLOCK. */
 static struct node_value evaluate_block(const struct evaluation *evaluation, ptrdiff_t first,
                                         ptrdiff_t n) {
@@ -83,32 +115,32 @@ static struct node_value evaluate_block(const struct evaluation *evaluation, ptr
     struct node_value values[MAX_NODES];
     for (int i = 0;; i++) {
         const struct node *node = &data->nodes[i];
-        if (node->kind == NODE_INPUT) {
-            ptrdiff_t step = evaluation->steps[node->input];
-            values[i] = (struct node_value){evaluation->args[node->input] + first * step, step};
-        } else if (node->kind == NODE_NUMBER) {
+        char *buffer = evaluation->buffers + (size_t)i * evaluation->buffer_bytes;
+        if (node->kind == NODE_INPUT)
+            values[i] = read_input(evaluation, data->map.inputs[node->input], first, n, buffer);
+        else if (node->kind == NODE_NUMBER)
             values[i] = (struct node_value){(char *)&data->constants[i], 0};
-        } else {
-            values[i] = apply_op(node, data->dtype, values, n,
-                                 evaluation->buffers + (size_t)i * evaluation->buffer_bytes);
-        }
+        else
+            values[i] = apply_op(node, data->dtype, values, n, buffer);
         if (i + 1 == data->count)
             return values[i];
     }
 }
 
 static void evaluate_elementwise(const struct evaluation *evaluation, ptrdiff_t n) {
-    int size = evaluation->data->dtype->size, output = evaluation->data->inputs;
+    const struct dtype *dtype = evaluation->data->dtype, *to = evaluation->data->map.output.dtype;
+    int size = dtype->size, output = evaluation->data->map.output.operand;
     ptrdiff_t step = evaluation->steps[output];
     for (ptrdiff_t first = 0; first < n; first += BLOCK) {
         ptrdiff_t length = MIN(n - first, BLOCK);
         struct node_value value = evaluate_block(evaluation, first, length);
         char *out = evaluation->args[output] + first * step;
-        if (step == size && value.step == size)
+        if (to == dtype && step == size && value.step == size)
             memmove(out, value.at, (size_t)(length * size));
         else
             for (ptrdiff_t i = 0; i < length; i++)
-                store_bits(out + i * step, size, load_bits(value.at + i * value.step, size));
+                store_bits(out + i * step, to->size,
+                           converted(load_bits(value.at + i * value.step, size), dtype, to));
     }
 }
 
@@ -126,7 +158,7 @@ static bool is_half_sum(const struct reference_data *data) {
 }
 
 static const struct dtype *partial_dtype(const struct reference_data *data) {
-    return is_half_sum(data) ? DTYPE(f32) : formula_operand_dtype(data->reduction, data->dtype, 1);
+    return is_half_sum(data) ? DTYPE(f32) : result_dtype(data);
 }
 
 static uint64_t sum_as_f32(const struct dtype *dtype, struct node_value value, ptrdiff_t n) {
@@ -173,8 +205,9 @@ static void evaluate_reduction(struct evaluation *evaluation, ptrdiff_t n) {
         result = evaluation->first_nan | quiet_bit(data->dtype);
     else if (is_half_sum(data))
         result = half_from_double(data->dtype, element_to_double(DTYPE(f32), result));
-    store_bits(evaluation->args[data->inputs],
-               formula_operand_dtype(data->reduction, data->dtype, 1)->size, result);
+    struct mapped_operand output = data->map.output;
+    store_bits(evaluation->args[output.operand], output.dtype->size,
+               converted(result, result_dtype(data), output.dtype));
 }
 
 void evaluate_expression(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {

@@ -8,5 +8,16 @@
  * the expression, and is released with free(). */
 void *expression_reference_data(const struct expression *expression, const struct dtype *dtype);
 
+/* Where the inputs and the result are among a call's args, and their dtypes there. */
+struct operand_map {
+    struct mapped_operand {
+        int operand;
+        const struct dtype *dtype;
+    } inputs[MAX_INPUTS], output;
+};
+
+/* In place of the expression's own order and dtype. A float cannot become an integer. */
+void expression_map_operands(void *data, const struct operand_map *map);
+
 /* Takes any steps and any length, works in place, and may run on several threads at once. */
 kbench_kernel evaluate_expression;

@@ -6,8 +6,20 @@
 #include "core/memory.h"
 #include "core/text.h"
 
+static struct {
+    int column;
+    char cause[512];
+} last_blamed;
+
+bool expression_unblame(int *column) {
+    *column = last_blamed.column;
+    return FAIL("%s", last_blamed.cause);
+}
+
 bool expression_blame(const struct expression *expression, int column) {
     enum { SHOWN = 76 };
+    last_blamed.column = column;
+    snprintf(last_blamed.cause, sizeof last_blamed.cause, "%s", last_failure());
     int first = column < SHOWN ? 0 : column - SHOWN / 2;
     return FAIL("column %d: %s\n  %.*s\n  %*s", column + 1, last_failure(), SHOWN,
                 expression->text + first, column - first + 1, "^");

@@ -44,5 +44,8 @@ char *expression_spell(const struct expression *expression);
 /* For the parser. Adds the column and a caret to the last failure, and is false. */
 bool expression_blame(const struct expression *expression, int column);
 
+/* Takes those off again, for a caller that has the text in a longer line. Is false. */
+bool expression_unblame(int *column);
+
 /* For the parser. Gives the op its name and dtypes, once the nodes are there. */
 void expression_finish(struct expression *expression);

@@ -111,6 +111,16 @@ double element_to_double(const struct dtype *dtype, uint64_t bits) {
     return is_half(dtype) ? half_to_float(dtype, bits) : dtype->id == DTYPE_f32 ? single : value;
 }
 
+int64_t least_common_multiple(int64_t a, int64_t b) {
+    int64_t divisor = a;
+    for (int64_t rest = b; rest;) {
+        int64_t next = divisor % rest;
+        divisor = rest;
+        rest = next;
+    }
+    return a && b ? a / divisor * b : a + b;
+}
+
 struct label element_label(const struct dtype *dtype, uint64_t bits) {
     struct label label;
     if (is_float(dtype))

@@ -23,6 +23,9 @@ bool element_from_double(double value, const struct dtype *dtype, uint64_t *bits
 /* Exact for floats, apart from a NaN's payload. */
 double element_to_double(const struct dtype *dtype, uint64_t bits);
 
+/* 0 stands for none. */
+int64_t least_common_multiple(int64_t a, int64_t b);
+
 /* Short text, returned by value so that it can be an argument of printf: `f(x).text`. */
 struct label {
     char text[64];

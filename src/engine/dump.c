@@ -9,8 +9,6 @@
 #include "core/text.h"
 #include "engine/workers.h"
 
-static const struct contract no_contract;
-
 static struct shape shape_of(const struct stage *stage, int operand) {
     const struct op *op = stage->call.op;
     const struct operand *described = &op->operands[operand];
@@ -62,7 +60,7 @@ static bool dump_files(const struct dump *dump) {
     const struct test_case *c = dump->of;
     bool written = true;
     EACH_LENGTH (n, c) {
-        written = written && (!dump->stage || stage_set_case(dump->stage, c, n, &no_contract));
+        written = written && (!dump->stage || stage_set_case(dump->stage, c, n, op_needs(c->op)));
         EACH_INPUT (i, c->op)
             written = written && dump_file(dump, n, i, true);
         EACH_OUTPUT (i, c->op)
@@ -92,9 +90,29 @@ bool dump_case(const struct test_case *c, const char *folder, bool nested) {
            try_in_worker(dump_staged, &dump, "the reference", "on a case to dump");
 }
 
+static void hash_with_one_nan(struct view view, struct hasher *hasher) {
+    const struct dtype *part = view.dtype->part;
+    char piece[4096];
+    int64_t parts = view.length * dtype_parts(view.dtype),
+            most = (int64_t)sizeof piece / part->size;
+    for (int64_t first = 0; first < parts; first += most) {
+        int64_t count = parts - first < most ? parts - first : most;
+        for (int64_t i = 0; i < count; i++) {
+            uint64_t bits = view_bits(view, first + i);
+            store_bits(piece + i * part->size, part->size,
+                       bits_are_nan(part, bits) ? infinity_bits(part) | quiet_bit(part) : bits);
+        }
+        hasher_add(hasher, piece, (size_t)(count * part->size));
+    }
+}
+
+/* The same C gives other NaNs on x86 and on ARM, and a user's golden hashes must hold on both. */
 void stage_hash_into(const struct stage *stage, struct hasher *hasher) {
     EACH_OUTPUT (i, stage->call.op)
-        view_hash_into(stage->placed[i], hasher);
+        if (stage->call.op->reference.library && is_float(stage->placed[i].dtype->part))
+            hash_with_one_nan(stage->placed[i], hasher);
+        else
+            view_hash_into(stage->placed[i], hasher);
 }
 
 struct hashing {
@@ -107,7 +125,7 @@ static bool hash_answers(void *context) {
     struct hashing *hashing = context;
     struct hasher *hasher = hasher_start();
     EACH_LENGTH (n, hashing->of) {
-        if (!stage_set_case(&stage, hashing->of, n, &no_contract))
+        if (!stage_set_case(&stage, hashing->of, n, op_needs(hashing->of->op)))
             return false;
         stage_show_answer(&stage);
         stage_hash_into(&stage, hasher);

@@ -5,6 +5,7 @@
 
 #include "arch/fp_state.h"
 #include "arch/machine.h"
+#include "engine/prototype_call.h"
 
 /* In a dim that the op does not have, so that nothing right may come of reading it. */
 enum { JUNK_DIM = -12345 };
@@ -15,47 +16,6 @@ double call_limit(double elements) {
     return (call_patience + 2.5e-7 * elements) * (this_machine()->emulated ? 10 : 1);
 }
 
-/* The bytes of a value that go in one register. */
-static int register_share(const struct dtype *dtype) {
-    return packs_complex_floats && dtype->size == 8 ? 8 : dtype->part->size;
-}
-
-/* An integer is extended to 32 bits, as every caller does. No ABI says what lies above that. */
-static void pass(struct invocation *it, const struct dtype *dtype, const void *value) {
-    for (int done = 0, share = register_share(dtype); done < dtype->size; done += share) {
-        uint64_t bits = load_bits((const char *)value + done, share);
-        if (is_float(dtype->part)) {
-            bits |= share < 8 ? POISON << 8 * share : 0;
-            memcpy(&it->floats[it->float_count++], &bits, sizeof bits);
-            continue;
-        }
-        bits = dtype->kind == 'i' ? (uint64_t)bits_to_signed(dtype, bits) : bits;
-        it->integers[it->integer_count++] = share < 8 ? POISON << 32 | (uint32_t)bits : bits;
-    }
-}
-
-static void prepare_prototype(struct invocation *it, const struct prototype *prototype,
-                              const struct op *op, const int64_t *sizes) {
-    memset(it->integers, 0, sizeof it->integers);
-    memset(it->floats, 0, sizeof it->floats);
-    it->integer_count = it->float_count = 0;
-    for (int i = 0; i < prototype->count; i++) {
-        const struct argument *argument = &prototype->arguments[i];
-        int index = argument->index;
-        int64_t items = argument->passes == PASS_STEP ? it->steps[index] / item_size(op, index) : 0;
-        if (argument->passes == PASS_ADDRESS)
-            pass(it, DTYPE(u64), &it->args[index]);
-        else
-            pass(it, argument->dtype,
-                 argument->passes == PASS_VALUE  ? (const void *)it->args[index]
-                 : argument->passes == PASS_SIZE ? (const void *)&sizes[index]
-                 : argument->passes == PASS_STEP ? (const void *)&items
-                                                 : &argument->bits);
-    }
-    it->result = prototype->returns < 0 ? NULL : it->args[prototype->returns];
-    it->result_dtype = prototype->returns < 0 ? NULL : op->operands[prototype->returns].dtype;
-}
-
 void invocation_prepare(struct invocation *it, const struct function *function, const struct op *op,
                         const int64_t *sizes, char *const *args, const ptrdiff_t *steps) {
     memcpy(it->args, args, sizeof it->args);
@@ -64,63 +24,29 @@ void invocation_prepare(struct invocation *it, const struct function *function, 
         it->dims[i < op->size_count ? op->sizes[i].dim : i] =
             i < op->size_count ? sizes[i] : JUNK_DIM;
     it->function = function->address;
-    it->loop = function->prototype ? NULL : function->driver ?: (kbench_kernel *)function->address;
-    it->data = function->driver ? function->address : function->data;
+    it->loop = (kbench_kernel *)function->address;
+    it->data = function->data;
+    it->prototype = function->prototype;
     if (function->prototype)
-        prepare_prototype(it, function->prototype, op, sizes);
+        prototype_prepare(it, function->prototype, op, sizes);
 }
 
-static void store_result(const struct invocation *it, const uint64_t registers[2]) {
-    int share = register_share(it->result_dtype);
-    store_bits(it->result, share, registers[0]);
-    if (share < it->result_dtype->size)
-        store_bits(it->result + share, share, registers[1]);
-}
-
-/* Integers and floats fill their registers independently, and a callee ignores those that it does
- * not take. So a few C types can stand for every prototype. */
-#define SIX(a, i) a[i], a[(i) + 1], a[(i) + 2], a[(i) + 3], a[(i) + 4], a[(i) + 5]
-#define FLOATS SIX(it->floats, 0), it->floats[6], it->floats[7]
-#define FEW_INTEGERS SIX(it->integers, 0)
-#define ALL_INTEGERS                                                                               \
-    FEW_INTEGERS, SIX(it->integers, 6), it->integers[12], it->integers[13], it->integers[14],      \
-        it->integers[15]
-#define REPEAT_CALL(type, ...)                                                                     \
-    for (int64_t i = 0; i < times; i++) {                                                          \
-        type returned = ((type(*)(uint64_t, ...))it->function)(__VA_ARGS__);                       \
-        memcpy(registers, &returned, sizeof returned);                                             \
-    }
-
-static void invoke_prototype(const struct invocation *it, int64_t times) {
-    struct two_floats {
-        double first, second;
-    };
-    uint64_t registers[2] = {0};
-    bool few = it->integer_count <= 6;
-    if (it->result && is_float(it->result_dtype->part)) {
-        if (few)
-            REPEAT_CALL(struct two_floats, FEW_INTEGERS, FLOATS)
-        else
-            REPEAT_CALL(struct two_floats, ALL_INTEGERS, FLOATS)
-    } else if (few) {
-        REPEAT_CALL(uint64_t, FEW_INTEGERS, FLOATS)
-    } else {
-        REPEAT_CALL(uint64_t, ALL_INTEGERS, FLOATS)
-    }
-    if (it->result)
-        store_result(it, registers);
+/* Not stored, so that an invocation can be copied. */
+static void *loop_data(const struct invocation *it) {
+    return it->prototype ? (void *)it : it->data;
 }
 
 /* An inner loop gets its own copy of the args, as some advance them. */
 __attribute__((no_sanitize("undefined"))) void invoke(const struct invocation *it, int64_t times) {
     if (!it->loop) {
-        invoke_prototype(it, times);
+        prototype_invoke(it, times);
         return;
     }
+    void *data = loop_data(it);
     for (int64_t i = 0; i < times; i++) {
         char *args[MAX_OPERANDS];
         memcpy(args, it->args, sizeof args);
-        it->loop(args, it->dims, it->steps, it->data);
+        it->loop(args, it->dims, it->steps, data);
     }
 }
 
@@ -155,14 +81,15 @@ static int fill_frame(struct frame *frame, const struct invocation *it,
         memcpy(arrays->args, it->args, sizeof arrays->args);
         memcpy(arrays->dims, it->dims, sizeof arrays->dims);
         memcpy(arrays->steps, it->steps, sizeof arrays->steps);
-        memcpy(frame->integers, (void *[]){arrays->args, arrays->dims, arrays->steps, it->data},
+        memcpy(frame->integers,
+               (void *[]){arrays->args, arrays->dims, arrays->steps, loop_data(it)},
                4 * sizeof(void *));
         return 0;
     }
     for (int i = 0; i < it->integer_count; i++)
         *(i < integer_registers ? &frame->integers[i] : &frame->stack[i - integer_registers]) =
-            it->integers[i];
-    memcpy(frame->floats, it->floats, (size_t)it->float_count * sizeof *it->floats);
+            it->registers.integers[i];
+    memcpy(frame->floats, it->registers.floats, (size_t)it->float_count * sizeof(double));
     return MAX(it->integer_count - integer_registers, 0);
 }
 
@@ -176,7 +103,7 @@ static const char *clobbered(const struct frame *frame, int stack_arguments) {
     return changes ? "its caller's stack" : frame_clobbered(frame);
 }
 
-unsigned invoke_checked(const struct invocation *it, struct finding *finding) {
+static unsigned call_in_frame(const struct invocation *it, struct finding *finding) {
     struct frame frame;
     struct loop_arrays arrays;
     int stack_arguments = fill_frame(&frame, it, &arrays);
@@ -190,8 +117,8 @@ unsigned invoke_checked(const struct invocation *it, struct finding *finding) {
     const char *name = clobbered(&frame, stack_arguments);
     if (name || control_after != control)
         fp_reset(control);
-    if (!it->loop && it->result)
-        store_result(it, frame.returned + (is_float(it->result_dtype->part) ? 2 : 0));
+    if (!it->loop)
+        prototype_store_result(it, frame.returned);
     if (control_after != control) {
         *finding = (struct finding){FAULT_CONTROL, .expected = control, .actual = control_after};
     } else if (name) {
@@ -202,6 +129,15 @@ unsigned invoke_checked(const struct invocation *it, struct finding *finding) {
         *finding = (struct finding){.fault = FAULT_ARGUMENTS_WRITTEN};
     }
     return flags;
+}
+
+/* kbench's own loop would put right the registers that the function in it clobbers. */
+unsigned invoke_checked(const struct invocation *it, struct finding *finding) {
+    struct invocation first, rest;
+    if (!it->prototype || !prototype_split_first(it, &first, &rest))
+        return call_in_frame(it, finding);
+    unsigned flags = call_in_frame(&first, finding);
+    return finding->fault ? flags : flags | call_in_frame(&rest, finding);
 }
 
 bool invoke_leaves_vectors_dirty(const struct invocation *it) {

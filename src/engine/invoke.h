@@ -7,19 +7,34 @@
 
 enum { MOST_INTEGER_ARGUMENTS = 16 };
 
+struct registers {
+    uint64_t integers[MOST_INTEGER_ARGUMENTS];
+    double floats[FLOAT_REGISTERS];
+};
+
+/* How one register gets its contents from an operand's item. */
+struct passage {
+    size_t place; /* in a struct registers */
+    int bytes;    /* 0 for the item's address */
+    uint64_t sign, kept, junk;
+    int operand, offset;
+};
+
 /* The arguments of one call, worked out once. */
 struct invocation {
-    kbench_kernel *loop; /* or NULL for a prototype */
+    kbench_kernel *loop; /* NULL for a prototype that takes whole arrays */
     void *data;
     char *args[MAX_OPERANDS];
     ptrdiff_t dims[MAX_SIZES], steps[MAX_OPERANDS];
 
     void *function;
-    uint64_t integers[MOST_INTEGER_ARGUMENTS];
-    double floats[FLOAT_REGISTERS];
-    int integer_count, float_count;
-    char *result; /* where the return value goes, or NULL */
-    const struct dtype *result_dtype;
+    const struct prototype *prototype; /* or NULL, and then all below is unset */
+    struct registers registers;
+    int operand_count, integer_count, float_count;
+    const struct dtype *result_dtype; /* of the return value, or NULL */
+    struct passage
+        passages[MOST_INTEGER_ARGUMENTS + FLOAT_REGISTERS]; /* that change for each item */
+    int passage_count;
 };
 
 /* The function must be bound. The values of scalars that it takes by value are read here. */

@@ -29,6 +29,8 @@ static int64_t solution_length(const struct stage *stage, int operand) {
 }
 
 static void confine(struct stage *stage, int operand, struct view values) {
+    if (stage->call.op->needs)
+        contract_confine(stage->call.op->needs, &stage->call.op->operands[operand], values);
     stage->confined |=
         contract_confine(&stage->contract, &stage->call.op->operands[operand], values);
 }
@@ -145,7 +147,9 @@ static bool prepare_inputs(struct stage *stage) {
         written[i] = i < op->inputs ? stage->solution.inputs[i] : stage->placed[i];
     if (!function_bind(&prepare))
         return false;
+    stage->preparing = true;
     run_function(stage, &prepare, &stage->solution, written);
+    stage->preparing = false;
     return true;
 }
 

@@ -34,6 +34,7 @@ struct stage {
     struct layout layout;
     struct contract contract; /* whose values the inputs keep to */
     enum { RUNNING_KBENCH, RUNNING_REFERENCE, RUNNING_KERNEL } running;
+    bool preparing; /* it is the op's prepare function that runs, as the reference */
     struct function reference;
 
     char *args[MAX_OPERANDS];
@@ -43,7 +44,7 @@ struct stage {
     struct paged *paged[MAX_OPERANDS];
     struct solution solution;
     bool tiled;
-    bool confined; /* the contract changed some values */
+    bool confined; /* the contract changed some values that the op allows */
 
     /* A long answer that does not repeat lies in the output itself, and is known by its hash. */
     bool hashed;

@@ -123,7 +123,7 @@ void golden_file_free(struct golden_file *file) {
 static bool load_file(struct golden_file *file, const char *folder, const struct family *op) {
     AUTO_FREE char *path =
         format_text("%s%s%s.txt", folder ? folder : "", folder ? "/" : "", op->name);
-    if (folder ? access(path, F_OK) != 0 : !embedded_text(embedded_goldens, path))
+    if (folder ? access(path, F_OK) != 0 : op->declared || !embedded_text(embedded_goldens, path))
         return true;
     size_t length = 0;
     AUTO_FREE char *text = folder ? read_file(path, LARGEST_GOLDEN_FILE, &length)
@@ -204,6 +204,6 @@ void golden_audit_required(const struct goldens *goldens, const struct family *o
 }
 
 void golden_audit(const struct goldens *goldens, const struct family *op, struct results *results) {
-    if (op->built_in || goldens->files[op->index].exists)
+    if (op->declared ? goldens->folder != NULL : op->built_in || goldens->files[op->index].exists)
         golden_audit_required(goldens, op, results);
 }

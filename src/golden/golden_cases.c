@@ -1,4 +1,5 @@
 /* The list of golden cases. Rows are only ever added, under a new GOLDEN_REVISION. */
+#include "call/admission.h"
 #include "call/case_name.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -15,6 +16,7 @@ enum trait {
     OTHER_SHAPE = 64,
     MAPPING_EXPRESSION = 128,
     REDUCING_EXPRESSION = 256,
+    DECLARED = 512, /* whether that is elementwise is only found by trial, so it must not matter */
     EXPRESSION = MAPPING_EXPRESSION | REDUCING_EXPRESSION,
     STRIDED = ELEMENTWISE | REDUCES
 };
@@ -22,6 +24,8 @@ enum trait {
 static unsigned traits_of(const struct op *op) {
     unsigned traits = ELEMENTWISE;
     int arrays = 0;
+    if (op->needs)
+        return OTHER_SHAPE | DECLARED;
     if (op->expression)
         return op->elementwise ? MAPPING_EXPRESSION : REDUCING_EXPRESSION;
     if (!op->elementwise)
@@ -84,6 +88,9 @@ static const struct row {
     {1, OTHER_SHAPE, ANY, "n:1000"},
     {1, OTHER_SHAPE, ANY, "n:1031/data:special"},
     {1, OTHER_SHAPE, ANY, "n:4099/data:zeros"},
+    {1, DECLARED, ANY, "n:100000"},
+    {1, DECLARED, ANY, "n:4099/data:bits"},
+    {1, DECLARED, ANY, "n:1031/stride:3"},
     {1, EXPRESSION, FLOATS | ON(i8) | ON(i32) | ON(u64), "n:1000"},
     {1, EXPRESSION, ON(f32), "n:100000"},
     {1, MAPPING_EXPRESSION, FLOATS, "n:1031/stride:-2/data:special"},
@@ -95,6 +102,18 @@ static int first_revision(const struct op *op) {
     return op->dtype == DTYPE(bf16) ? 2 : 1;
 }
 
+/* False if it cannot be made to, or is then one of the earlier cases. */
+static bool suit_reference(struct test_case *c, struct case_list earlier) {
+    contract_fit_case(c->op->needs, c);
+    AUTO_FREE char *name = case_name(c, NULL);
+    for (size_t i = 0; i < earlier.count; i++) {
+        AUTO_FREE char *other = case_name(&earlier.items[i], NULL);
+        if (strcmp(name, other) == 0)
+            return false;
+    }
+    return case_check(c) && !contract_objections_to_case(c->op->needs, c);
+}
+
 /* A row that names a stride or an operand which the op lacks does not apply. */
 struct case_list golden_cases(const struct family *family, int revision) {
     struct case_list cases = {0};
@@ -103,10 +122,9 @@ struct case_list golden_cases(const struct family *family, int revision) {
             if (row->revision > revision || first_revision(op) > revision ||
                 !(row->traits & traits_of(op)) || !(row->dtypes >> op->dtype->id & 1))
                 continue;
-            AUTO_FREE char *name =
-                format_text("%s/%s/%s", op->name, op->dtype->name, row->parameters);
-            struct test_case c;
-            if (case_parse(name, &c))
+            struct test_case c = case_default(op, 0);
+            if (case_set_all(&c, row->parameters) &&
+                (op->needs ? suit_reference(&c, cases) : case_check(&c)))
                 APPEND(cases.items, cases.count, c);
         }
     return cases;

@@ -50,6 +50,8 @@ struct kernel *impl_listed(const struct impl *impl, const struct op *op) {
 static struct kernel ready_kernel(const struct impl *impl, const struct op *op) {
     if (impl_listed(impl, op))
         return *impl_listed(impl, op);
+    if (impl->kind == IMPL_REFERENCE && op->needs)
+        return (struct kernel){.function = op->reference, *op->needs, .implied = op->needs->words};
     struct kernel kernel = {0};
     if (impl->kind == IMPL_REFERENCE)
         kernel.function = op->reference;
@@ -64,33 +66,35 @@ static struct kernel ready_kernel(const struct impl *impl, const struct op *op) 
     return kernel;
 }
 
-/* A prototype implies that its arrays do not overlap, until somebody promises otherwise. */
-static void relax(struct kernel *kernel, const struct contract *relaxed) {
-    kernel->implied &= ~relaxed->words;
-    kernel->contract = contract_join(kernel->contract, relaxed);
-    if (kernel->implied & WORD_NOT_IN_PLACE && kernel->contract.words & WORD_IN_PLACE)
-        kernel->contract.words &= ~WORD_NOT_IN_PLACE;
-}
-
 struct kernel impl_kernel(const struct impl *impl, const struct test_case *c) {
     struct kernel kernel = ready_kernel(impl, c->op);
     if (!function_exists(&kernel.function) && impl_has_op(impl, c->op))
         kernel = impl->choose(impl, c);
     kernel.op = c->op;
     kernel.impl = impl;
-    relax(&kernel, &impl->relaxed);
+    kernel_add_words(&kernel, &impl->relaxed);
     return kernel;
 }
 
 bool impl_has_op(const struct impl *impl, const struct op *op) {
+    if (impl->kind == IMPL_PLUGIN) /* quickly, as a manifest may have thousands */
+        return impl_listed(impl, op);
     struct kernel kernel = ready_kernel(impl, op);
     return function_exists(&kernel.function) || (impl->choose && op->formula);
 }
 
 struct contract impl_contract(const struct impl *impl, const struct op *op) {
     struct kernel kernel = ready_kernel(impl, op);
-    relax(&kernel, &impl->relaxed);
+    kernel_add_words(&kernel, &impl->relaxed);
     return kernel.contract;
+}
+
+struct impl_list impls_with_op(struct impl_list impls, const struct op *op) {
+    struct impl_list own = {allocate(impls.count + 1, sizeof(struct impl *)), 0};
+    for (size_t i = 0; i < impls.count; i++)
+        if (impl_has_op(impls.items[i], op))
+            own.items[own.count++] = impls.items[i];
+    return own;
 }
 
 bool impls_have_kernel(struct impl_list impls, const struct op *op) {

@@ -13,6 +13,11 @@ struct impl {
     char *origin;                  /* of a plug-in: its file, as the user typed it */
     char *options;                 /* that select it on a command line, quoted for a shell */
 
+    /* Where several libraries take the place of a manifest's: its name without the library's, and
+     * the same implementation in the first library. */
+    const char *short_name;
+    struct impl *base;
+
     /* The reference and the built-in variants need none listed. */
     struct kernel *kernels;
     size_t count;
@@ -48,6 +53,9 @@ struct kernel impl_kernel(const struct impl *impl, const struct test_case *c);
 /* Without generating any kernel. */
 bool impl_has_op(const struct impl *impl, const struct op *op);
 struct contract impl_contract(const struct impl *impl, const struct op *op);
+
+/* Those that have a kernel for it. The list is to be freed. */
+struct impl_list impls_with_op(struct impl_list impls, const struct op *op);
 
 /* Whether there is anything to run. Plug-ins decide where there are any, and the reference only
  * where it is alone. */

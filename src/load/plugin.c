@@ -28,7 +28,7 @@ static bool is_name(const char *text) {
     return length > 0 && length <= LONGEST_NAME && !text[length];
 }
 
-static char *name_of_file(const char *path) {
+char *library_name(const char *path) {
     const char *base = basename(path);
     char *name = format_text("%.*s", LONGEST_NAME, strncmp(base, "lib", 3) ? base : base + 3);
     char *suffix = strstr(name, ".so");
@@ -44,7 +44,7 @@ static char *name_of_file(const char *path) {
 char *plugin_name(const char *option, const char **path) {
     size_t length = strcspn(option, "=/");
     bool named = option[length] == '=';
-    char *name = named ? format_text("%.*s", (int)length, option) : name_of_file(option);
+    char *name = named ? format_text("%.*s", (int)length, option) : library_name(option);
     *path = named ? option + length + 1 : option;
     if (is_name(name))
         return name;

@@ -11,5 +11,8 @@ enum { MAX_PLUGINS = 8 };
  * ops must be registered first. */
 struct impl *plugin_load(const char *option);
 
+/* "mine" for dir/libmine.so.1. To be freed. */
+char *library_name(const char *path);
+
 /* Splits such an option. Gives the name, to be freed, or NULL and a failure. */
 char *plugin_name(const char *option, const char **path);

@@ -23,7 +23,13 @@ struct argument {
 struct prototype {
     struct argument arguments[MAX_ARGUMENTS];
     int count;
-    int returns; /* the operand that the return value is, or -1 */
+    int returns;         /* the operand that the return value is, or -1 */
+    int64_t length_unit; /* what it is told for each of n, as for a length in bytes */
+
+    /* 0 where it takes whole arrays. Otherwise kbench supplies the loop, with so many items a call.
+     */
+    int lanes;
+    int vector_bytes; /* of the widest vector that it takes or returns */
 };
 
 struct library;
@@ -34,10 +40,12 @@ struct function {
     const struct prototype *prototype; /* NULL for the inner-loop signature */
     struct library *library;
     const char *symbol;
-
-    /* For a function of single values: an inner loop that takes its address as `data`. */
-    kbench_kernel *driver;
 };
+
+/* Whether the loop over the elements is kbench's, and so needs no checking. */
+static inline bool function_has_no_loop(const struct function *function) {
+    return function->prototype && function->prototype->lanes;
+}
 
 static inline bool function_exists(const struct function *function) {
     return function->address || function->symbol;

@@ -14,6 +14,7 @@ struct size {
     int64_t least;    /* 1 where an empty input has no answer */
     int64_t multiple; /* it is always a multiple of this; 0 means 1 */
     int64_t usual;    /* where nothing says otherwise; size 0 has none */
+    int64_t most;     /* 0 for no limit */
 };
 
 /* `times` * size / `over` elements, or just `times` where the size is NONE. */
@@ -53,6 +54,8 @@ enum decider { DECIDED_BY_ALL, DECIDED_BY_GREATEST, DECIDED_BY_LEAST, DECIDED_BY
 /* An op with an operand of counts has these four sizes. The last is the sum of the counts. */
 enum { SIZE_LENGTH, SIZE_OUTER, SIZE_CHUNK, SIZE_TOTAL };
 
+struct contract;
+
 struct op {
     const char *name;
     const struct dtype *dtype; /* the one in its cases' names */
@@ -65,7 +68,8 @@ struct op {
     int size_count;
 
     struct function reference;
-    struct function prepare; /* makes generated inputs valid; may be absent */
+    struct function prepare;      /* makes generated inputs valid; may be absent */
+    const struct contract *needs; /* the calls that a manifest's reference takes; else NULL */
     enum judge judge;
     enum decider decider;
     bool elementwise;      /* output element i depends on the inputs' element i alone */

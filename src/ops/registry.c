@@ -43,19 +43,41 @@ static void work_out_the_rest(struct op *op) {
     op->twin = op->twin ? op->twin : op;
 }
 
-const struct op *op_register(const struct op *description) {
+static struct family *family_for(const char *name, const char *aliases) {
     start();
-    struct family *family = family_named(description->name);
+    struct family *family = family_named(name);
     if (!family) {
         family = allocate(1, sizeof *family);
-        family->index = count;
-        family->name = description->name;
-        family->aliases = description->formula ? description->formula->aliases
-                          : description->math  ? description->math->function->aliases
-                                               : "";
-        family->is_math = description->math;
+        *family = (struct family){name, aliases, .index = count};
         APPEND(families, count, family);
     }
+    return family;
+}
+
+void family_declare(const char *name, unsigned kept) {
+    static const struct op **volatile replaced; /* other ops may still point to them */
+    static size_t replaced_count;
+    struct family *family = family_for(name, "");
+    for (int id = 0; id < DTYPE_COUNT && !family->declared; id++)
+        if (family->ops[id] && !(kept >> id & 1)) {
+            APPEND(replaced, replaced_count, family->ops[id]);
+            family->ops[id] = NULL;
+            family->dtypes &= ~(1U << id);
+        }
+    family->declared = true;
+    family->is_math = false;
+}
+
+void op_mark_elementwise(const struct op *op) {
+    ((struct op *)op)->elementwise = true;
+}
+
+const struct op *op_register(const struct op *description) {
+    struct family *family =
+        family_for(description->name, description->formula ? description->formula->aliases
+                                      : description->math  ? description->math->function->aliases
+                                                           : "");
+    family->is_math |= description->math != NULL;
     if (family->ops[description->dtype->id]) {
         set_failure("there is already an op %s/%s", family->name, description->dtype->name);
         return NULL;

@@ -12,11 +12,18 @@ struct family {
     size_t index;  /* for family_at() */
     bool built_in; /* it is in kbench.h, and has golden hashes in the binary */
     bool is_math;  /* it has a reference, and only users bring kernels */
+    bool declared; /* by a manifest, with a reference of its own */
 };
 
 /* Keeps a copy of the description for good, and returns that. Fails if its name and dtype are
  * taken. */
 const struct op *op_register(const struct op *description);
+
+/* Makes the name a manifest's. Any ops of kbench's that had it go, but for the `kept` dtypes. */
+void family_declare(const char *name, unsigned kept);
+
+/* For an op whose reference shows this only once it has run. */
+void op_mark_elementwise(const struct op *op);
 
 /* In the order of their registration, kbench's own first. */
 size_t family_count(void);

@@ -16,7 +16,7 @@ static void print_verdict(FILE *out, const struct result *base, const struct res
                                         [VERDICT_UNCHANGED] = COLOR_DIM,
                                         [VERDICT_UNDECIDED] = COLOR_YELLOW};
     print_colored(out, colors[head->verdict], verdict_words[head->verdict]);
-    fprintf(out, "  %s\n", head->case_name);
+    fprintf(out, "  %s\n", strcmp(head->impl, "head") == 0 ? head->case_name : head->name);
     if (!base || !is_timed(head))
         return;
     fprintf(out, "    %s -> %s", duration_label(base->ns.median).text,

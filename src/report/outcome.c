@@ -8,17 +8,25 @@ const char *const outcome_words[] = {[OUTCOME_EMPTY] = "empty",
                                      [OUTCOME_UNDECIDED] = "undecided",
                                      [OUTCOME_FAILED] = "failed"};
 
+/* A manifest's kernel has several implementations on each side, such as base.avx2 and head.avx2. */
+static char *kernel_on_both_sides(const struct result *result) {
+    const char *dot = strchr(result->impl, '.');
+    return format_text("%s%s%s", kernel_or_op(result), dot ? "/" : "", dot ? dot + 1 : "");
+}
+
 struct names untimed_kernels(const struct results *results) {
     struct names settled = {0}, untimed = {0};
-    for (size_t i = 0; i < results->count; i++) {
-        const struct result *result = &results->items[i];
-        if (result->side == SIDE_HEAD && (result->verdict || result->status == STATUS_FAILED))
-            name_number(&settled, kernel_or_op(result));
+    for (const struct result *r = results->items; r < results->items + results->count; r++) {
+        AUTO_FREE char *kernel = r->side == SIDE_HEAD && (r->verdict || r->status == STATUS_FAILED)
+                                     ? kernel_on_both_sides(r)
+                                     : NULL;
+        if (kernel)
+            name_number(&settled, kernel);
     }
-    for (size_t i = 0; i < results->count; i++) {
-        const struct result *result = &results->items[i];
-        if (is_gate_base(result) && !names_have(&settled, kernel_or_op(result)))
-            name_number(&untimed, kernel_or_op(result));
+    for (const struct result *r = results->items; r < results->items + results->count; r++) {
+        AUTO_FREE char *kernel = is_gate_base(r) ? kernel_on_both_sides(r) : NULL;
+        if (kernel && !names_have(&settled, kernel))
+            name_number(&untimed, kernel);
     }
     names_free(&settled);
     return untimed;

@@ -48,7 +48,7 @@ static bool drop_a_variant(struct run_table *table, char **dropped) {
     return true;
 }
 
-void run_table_start(struct run_table *table) {
+bool run_table_start(struct run_table *table) {
     AUTO_FREE char *dropped = NULL;
     table->name_width = MAX(SHORTEST_NAME, MIN(table->name_width, LONGEST_NAME_IN_ROW));
     while (table->name_width + columns_width(table) > TERMINAL_WIDTH &&
@@ -56,6 +56,8 @@ void run_table_start(struct run_table *table) {
         continue;
     if (table->name_width + columns_width(table) > TERMINAL_WIDTH)
         table->name_width = SHORTEST_NAME;
+    if (table->name_width + columns_width(table) > TERMINAL_WIDTH)
+        return false;
 
     print_machine_line(table->out, table->timed);
     if (dropped)
@@ -67,6 +69,7 @@ void run_table_start(struct run_table *table) {
     }
     append_text(&line, "%s\n", table->timed ? ceiling_heading : "");
     print_colored(table->out, COLOR_DIM, line);
+    return true;
 }
 
 static void print_cell(FILE *out, int width, const struct result *result, bool is_fastest) {

@@ -15,8 +15,8 @@ struct run_table {
 };
 
 /* Prints the headings. To stay within 80 columns it may leave out built-in implementations, from
- * the first variant on, and put names on lines of their own. */
-void run_table_start(struct run_table *table);
+ * the first variant on, and put names on lines of their own. False if even that is not enough. */
+bool run_table_start(struct run_table *table);
 
 /* The results of one case. */
 void run_table_add(const struct run_table *table, const struct results *results);

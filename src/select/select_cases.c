@@ -46,6 +46,8 @@ static bool set_parameter(struct test_case *c, int parameter, const char *value)
 /* The large size is slow, so it goes only with f32 and with plain bytes, unless dtypes are named.
  */
 static bool merits_large_size(const struct builder *builder, const struct op *op) {
+    if (op->needs)
+        return op->elementwise || (op_reduces(op) && op_has_one_length(op));
     return (builder->selection->dtypes || op->dtype == DTYPE(f32) ||
             (op->serves_all_dtypes && op->twin == op)) &&
            (op_has_counts(op) || op->size_count == 1);
@@ -55,6 +57,8 @@ static struct test_case fitted_to_contracts(const struct builder *builder, struc
     const struct words *named = builder->selection->parameters;
     struct contract all = {0};
     for (size_t i = 0; i < builder->impls.count; i++) {
+        if (!impl_has_op(builder->impls.items[i], c.op))
+            continue;
         struct contract own = impl_contract(builder->impls.items[i], c.op);
         all = contract_join(all, &own);
     }
@@ -263,8 +267,10 @@ bool cases_are_admitted(struct case_list cases, struct impl_list impls) {
             const struct impl *impl = impls.items[i];
             bool counts = any_plugin ? impl->kind == IMPL_PLUGIN
                                      : impl->kind != IMPL_REFERENCE || impls.count == 1;
+            if (!counts || !impl_has_op(impl, c->op))
+                continue;
             struct contract contract = impl_contract(impl, c->op);
-            if (counts && impl_has_op(impl, c->op) && !contract_objections_to_case(&contract, c))
+            if (!contract_objections_to_case(&contract, c))
                 return true;
         }
     return false;

@@ -1,4 +1,5 @@
 /* Finds the implementations that a selection names. */
+#include <fnmatch.h>
 #include <strings.h>
 
 #include "core/memory.h"
@@ -21,14 +22,25 @@ static bool is_named(const struct selection *selection, const char *name) {
     return false;
 }
 
+static bool add_matching(const char *glob, struct impl_list plugins, struct impl_list *impls) {
+    bool any = false;
+    for (size_t i = 0; i < plugins.count; i++) {
+        struct impl *impl = plugins.items[i];
+        if (fnmatch(glob, impl->name, FNM_CASEFOLD) == 0 ||
+            (impl->short_name && fnmatch(glob, impl->short_name, FNM_CASEFOLD) == 0)) {
+            add_impl(impls, impl);
+            any = true;
+        }
+    }
+    return any;
+}
+
+/* One that is no plug-in's. Those only serve to suggest a name. */
 static struct impl *find_impl(const char *name, struct impl_list plugins) {
     static const char *const built_in[] = {"scalar", "portable", "sse4", "avx2", "avx512", "neon"};
     struct nearest nearest = {.typed = name};
-    for (size_t i = 0; i < plugins.count; i++) {
-        if (strcasecmp(name, plugins.items[i]->name) == 0)
-            return plugins.items[i];
+    for (size_t i = 0; i < plugins.count; i++)
         nearest_offer(&nearest, plugins.items[i]->name);
-    }
     if (strcasecmp(name, reference_impl()->name) == 0)
         return reference_impl();
     if (strcasecmp(name, tuned_impl()->name) == 0)
@@ -60,7 +72,22 @@ static void add_variants(struct impl_list *impls, bool only_dispatched) {
             add_impl(impls, built_in_impl(variant_at(i)));
 }
 
+/* A manifest's implementations have names such as avx2, so kbench's best goes by another. */
+static void add_own_best(const struct selection *selection, struct impl_list *impls) {
+    struct impl *best = built_in_impl(variant_dispatched());
+    for (size_t i = 0; i < selection->family_count; i++)
+        EACH_OP (op, selection->families[i])
+            if (impl_has_op(best, op) && impls_have_kernel(selection->declared, op)) {
+                free(best->name);
+                best->name = copy_text("kbench");
+                add_impl(impls, best);
+                return;
+            }
+}
+
 static bool load_plugins(const struct selection *selection, struct impl_list *plugins) {
+    for (size_t i = 0; i < selection->declared.count; i++)
+        APPEND(plugins->items, plugins->count, selection->declared.items[i]);
     for (const char **option = selection->plugins; option && *option; option++) {
         if (plugins->count == MAX_PLUGINS)
             return FAIL("more than the limit of %d plug-ins", MAX_PLUGINS);
@@ -92,19 +119,25 @@ static bool choose_impls(const struct selection *selection, struct impl_defaults
                          struct impl_list plugins, struct impl_list *impls) {
     if (defaults.with_reference || is_named(selection, reference_impl()->name))
         add_impl(impls, reference_impl());
+    bool any_named = false;
     for (size_t i = 0; i < selection->impl_names.count; i++) {
+        if (add_matching(selection->impl_names.items[i], plugins, impls)) {
+            any_named = true;
+            continue;
+        }
         struct impl *impl = find_impl(selection->impl_names.items[i], plugins);
         if (!impl)
             return false;
         add_impl(impls, impl);
     }
-    if (!selection->impl_names.count && !(defaults.plugins_replace && plugins.count))
+    bool adds_built_in =
+        !selection->impl_names.count && !(defaults.plugins_replace && plugins.count);
+    if (adds_built_in && selection->declared.count)
+        add_own_best(selection, impls);
+    else if (adds_built_in)
         add_variants(impls, selection->expressions && defaults.compile_one_variant);
 
     /* A plug-in that was loaded and never checked would be a false pass. */
-    bool any_named = false;
-    for (size_t i = 0; i < plugins.count; i++)
-        any_named |= is_named(selection, plugins.items[i]->name);
     for (size_t i = 0; i < plugins.count && !any_named; i++)
         add_impl(impls, plugins.items[i]);
     return true;

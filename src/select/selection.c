@@ -170,6 +170,27 @@ void selection_free(struct selection *selection) {
     selection->families = NULL;
 }
 
+void selection_take_declared(struct selection *selection, struct impl_list declared) {
+    size_t kept = 0;
+    for (size_t i = 0; i < selection->family_count; i++) {
+        bool has = selection->ops_named;
+        EACH_OP (op, selection->families[i])
+            has = has || impls_have_kernel(declared, op);
+        if (has)
+            selection->families[kept++] = selection->families[i];
+    }
+    selection->family_count = kept;
+    selection->declared = declared;
+    selection->plugins = NULL;
+}
+
+bool selection_has_op(const struct selection *selection, const struct op *op) {
+    for (size_t i = 0; i < selection->family_count; i++)
+        if (selection->families[i]->ops[op->dtype->id] == op)
+            return selection_has_dtype(selection, op);
+    return false;
+}
+
 bool selection_has_dtype(const struct selection *selection, const struct op *op) {
     return !selection->dtypes || selection->dtypes >> op->dtype->id & 1;
 }

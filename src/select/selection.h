@@ -24,7 +24,7 @@ extern const struct parameter_names {
 
 /* As typed. Each list is NULL or ends with NULL, and each item may hold several, with commas. */
 struct selectors {
-    const char **ops, **expressions, **dtypes, **impls, **cases, **plugins;
+    const char **ops, **expressions, **dtypes, **impls, **cases, **plugins, **manifests;
     const char **parameters[PARAMETER_COUNT];
     const char *seed, *shard, *jobs;
 };
@@ -47,6 +47,7 @@ struct selection {
     struct words parameters[PARAMETER_COUNT];
     struct words patterns, impl_names;
     const char **plugins;
+    struct impl_list declared; /* by manifests, which have then taken the plug-ins */
     uint64_t seed;
     int shard, shards; /* from 1; 1 of 1 without --shard */
     int jobs;
@@ -56,6 +57,15 @@ struct selection {
 bool selection_parse(struct selection *selection, const struct selectors *selectors);
 void selection_free(struct selection *selection);
 
+/* Where no op is named, only those that these implementations have are left. */
+void selection_take_declared(struct selection *selection, struct impl_list declared);
+
+/* Whether they come from plug-ins or manifests. */
+static inline bool selection_has_users_kernels(const struct selection *selection) {
+    return selection->plugins || selection->declared.count;
+}
+
+bool selection_has_op(const struct selection *selection, const struct op *op);
 bool selection_has_dtype(const struct selection *selection, const struct op *op);
 
 /* Whether a parameter of cases, such as --size, was given. */

@@ -51,7 +51,7 @@ struct contest {
  * anew, at random distances and in alternating order. */
 static void load_afresh(const struct contest *contest, uint64_t *state) {
     for (uint64_t turn = 0; turn < SIDES; turn++) {
-        const struct impl *impl = contest->plan->impls[(contest->process + turn) % SIDES];
+        const struct impl *impl = contest->duels->impls[(contest->process + turn) % SIDES];
         size_t gap = (1 + random_below(state, 4096)) * (size_t)getpagesize();
         (void)mmap(NULL, gap, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         for (size_t i = 0; i < impl->count; i++)
@@ -88,7 +88,7 @@ static void sample_open_cases(void *context) {
         if (contest->records[i].evidence.verdict)
             continue;
         contest->samples[i].state = BEGUN;
-        take_sample(&contest->duels[i].of, contest->plan->impls, contest->process / 2 % 2,
+        take_sample(&contest->duels[i].of, contest->duels[i].impls, contest->process / 2 % 2,
                     &contest->samples[i]);
         contest->samples[i].state = TAKEN;
     }

@@ -9,11 +9,11 @@ enum { BASE, HEAD, SIDES };
 /* One case, which both plug-ins are known to get right. */
 struct duel {
     struct test_case of;
+    struct impl *impls[SIDES];
     size_t results[SIDES]; /* where its results are in the list */
 };
 
 struct duel_plan {
-    struct impl *impls[SIDES];
     struct verdict_rule rule;
     double budget_seconds;
 };

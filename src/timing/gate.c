@@ -13,9 +13,8 @@
 static const struct spread default_cases = {.sizes = "10k,100k"};
 
 /* Why the head cannot stand in for the base on this case, to be freed; or NULL. */
-static char *broken_promise(const struct gate *gate, const struct test_case *c) {
-    struct kernel base = impl_kernel(gate->impls.items[BASE], c);
-    struct kernel head = impl_kernel(gate->impls.items[HEAD], c);
+static char *broken_promise(const struct impl *impl, const struct test_case *c) {
+    struct kernel base = impl_kernel(impl->base, c), head = impl_kernel(impl, c);
     if (!function_exists(&base.function))
         return NULL;
     if (!function_exists(&head.function))
@@ -30,7 +29,8 @@ static char *broken_promise(const struct gate *gate, const struct test_case *c) 
 }
 
 /* Every shard sees the same kernels, and takes its share of their checks. */
-static void verify_head(const struct gate *gate, struct case_list all, struct results *results) {
+static void verify_head(const struct gate *gate, struct impl_list heads, struct case_list all,
+                        struct results *results) {
     AUTO_FREE struct subject *subjects = NULL;
     size_t count = 0;
     for (const struct test_case *c = all.items; c < all.items + all.count; c++) {
@@ -40,7 +40,7 @@ static void verify_head(const struct gate *gate, struct case_list all, struct re
         if (i == count)
             APPEND(subjects, count, (struct subject){.op = c->op->twin});
     }
-    verify_kernels(&(struct verification){.impls = {&gate->impls.items[HEAD], 1},
+    verify_kernels(&(struct verification){.impls = heads,
                                           .subjects = subjects,
                                           .subject_count = count,
                                           .depth = gate->quick ? DEPTH_QUICK : DEPTH_FULL,
@@ -50,9 +50,10 @@ static void verify_head(const struct gate *gate, struct case_list all, struct re
                    results);
 }
 
-static bool failed_verification(struct results verified, const char *kernel) {
+static bool failed_verification(struct results verified, const struct result *head) {
     for (const struct result *r = verified.items; r < verified.items + verified.count; r++)
-        if (r->status == STATUS_FAILED && strcmp(r->kernel, kernel) == 0)
+        if (r->status == STATUS_FAILED && strcmp(r->kernel, head->kernel) == 0 &&
+            strcmp(r->impl, head->impl) == 0)
             return true;
     return false;
 }
@@ -73,7 +74,7 @@ static bool can_duel(struct results *results, size_t verified, size_t first) {
         skip(base, "the base is wrong here");
     if (base->status != STATUS_OK || head->status != STATUS_OK)
         return false;
-    if (failed_verification((struct results){results->items, verified}, head->kernel)) {
+    if (failed_verification((struct results){results->items, verified}, head)) {
         skip(head, "the kernel failed other checks");
         return false;
     }
@@ -84,32 +85,41 @@ static bool can_duel(struct results *results, size_t verified, size_t first) {
     return !head->verdict;
 }
 
-static void check_and_time(const struct gate *gate, struct case_list all, struct results *results) {
-    size_t verified = results->count, count = 0;
+/* Gives whether the case can be timed. */
+static bool check_pair(const struct gate *gate, struct duel *duel, size_t verified,
+                       struct results *results) {
+    size_t first = results->count;
+    char *broken = broken_promise(duel->impls[HEAD], &duel->of);
+    /* With no result for the base, a head that cannot run here is a skip, and no doubt. */
+    struct contract head = impl_contract(duel->impls[HEAD], duel->of.op);
+    size_t from = contract_missing_features(&head) ? HEAD : BASE;
+    if (broken)
+        result_conclude(results_add(results, &duel->of, duel->impls[HEAD]->name), STATUS_FAILED,
+                        broken);
+    else
+        check_case(&duel->of, (struct impl_list){duel->impls + from, SIDES - from}, gate->goldens,
+                   results);
+    for (size_t i = first; i < results->count; i++)
+        if (strcmp(results->items[i].impl, duel->impls[BASE]->name) == 0)
+            results->items[i].side = SIDE_BASE;
+    duel->results[BASE] = first + BASE;
+    duel->results[HEAD] = first + HEAD;
+    return can_duel(results, verified, first);
+}
+
+static void check_and_time(const struct gate *gate, struct impl_list heads, struct case_list all,
+                           struct results *results) {
+    size_t verified = results->count, count = 0, pairs = 0;
     AUTO_FREE struct duel *duels = NULL;
-    for (const struct test_case *c = all.items; c < all.items + all.count; c++) {
-        if (!selection_has_turn(gate->selection, (size_t)(c - all.items)))
-            continue;
-        size_t first = results->count;
-        char *broken = broken_promise(gate, c);
-        if (broken) {
-            struct result *result = results_add(results, c, gate->impls.items[HEAD]->name);
-            result->status = STATUS_FAILED;
-            result->detail = broken;
-            continue;
+    for (const struct test_case *c = all.items; c < all.items + all.count; c++)
+        for (size_t i = 0; i < heads.count; i++) {
+            struct duel duel = {*c, .impls = {heads.items[i]->base, heads.items[i]}};
+            if (impls_have_kernel((struct impl_list){duel.impls, SIDES}, c->op) &&
+                selection_has_turn(gate->selection, pairs++) &&
+                check_pair(gate, &duel, verified, results))
+                APPEND(duels, count, duel);
         }
-        /* With no result for the base, a head that cannot run here is a skip, and no doubt. */
-        struct contract head = impl_contract(gate->impls.items[HEAD], c->op);
-        check_case(c,
-                   contract_missing_features(&head)
-                       ? (struct impl_list){&gate->impls.items[HEAD], 1}
-                       : gate->impls,
-                   gate->goldens, results);
-        if (can_duel(results, verified, first))
-            APPEND(duels, count, (struct duel){*c, {first + BASE, first + HEAD}});
-    }
-    struct duel_plan plan = {{gate->impls.items[BASE], gate->impls.items[HEAD]},
-                             {gate->threshold, all.count},
+    struct duel_plan plan = {{gate->threshold, pairs},
                              gate->budget_seconds > 0 ? gate->budget_seconds
                                                       : fmax(12, 0.2 * (double)count)};
     run_duels(&plan, duels, count, results);
@@ -121,10 +131,15 @@ bool run_gate(const struct gate *gate, struct results *results) {
     struct case_list all;
     if (!selection_cases(&unsharded, default_cases, gate->impls, &all))
         return false;
-    verify_head(gate, all, results);
-    check_and_time(gate, all, results);
+    struct impl_list heads = {0};
+    for (size_t i = 0; i < gate->impls.count; i++)
+        if (gate->impls.items[i]->base)
+            APPEND(heads.items, heads.count, gate->impls.items[i]);
+    verify_head(gate, heads, all, results);
+    check_and_time(gate, heads, all, results);
+    free(heads.items);
     free(all.items);
     for (struct result *r = results->items; r < results->items + results->count; r++)
-        r->side = strcmp(r->impl, gate->impls.items[BASE]->name) == 0 ? SIDE_BASE : SIDE_HEAD;
+        r->side = r->side ?: SIDE_HEAD;
     return true;
 }

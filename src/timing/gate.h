@@ -7,7 +7,7 @@
 
 struct gate {
     const struct selection *selection;
-    struct impl_list impls; /* the base, then the head */
+    struct impl_list impls; /* each of the head's knows its base */
     const struct goldens *goldens;
     bool quick; /* in verifying the head */
     double threshold;

@@ -16,6 +16,7 @@
 #include "load/survey.h"
 #include "verify/describe.h"
 #include "verify/errors.h"
+#include "verify/known_failures.h"
 #include "verify/replay.h"
 #include "verify/sweep.h"
 
@@ -314,10 +315,11 @@ static void add_result(const struct test_case *c, const struct case_score *score
     struct result *result = results_add(results, c, kernel->impl->name);
     result->relaxed = kernel_concessions(kernel);
     if (score->state == CASE_LEFT_OUT) {
-        result_conclude(result, STATUS_SKIPPED,
-                        score->objections
-                            ? describe_objections(&kernel->contract, score->objections)
-                            : copy_text("not run, as the kernel hung on an earlier case"));
+        result_conclude(
+            result, STATUS_SKIPPED,
+            score->objections
+                ? describe_objections(&kernel->contract, score->objections & ~kernel->implied)
+                : copy_text("not run, as the kernel hung on an earlier case"));
         return;
     }
     if (score->finding.fault >= FAULT_REFERENCE) {
@@ -336,9 +338,11 @@ static void add_result(const struct test_case *c, const struct case_score *score
         result_conclude(result, STATUS_FAILED, detail);
     if (detail && !c->given)
         set_replay(result, kernel, result->case_name);
+    if (score->finding.fault)
+        excuse_if_known(result, kernel, NULL);
 }
 
-bool check_cases(const struct case_checking *checking, struct results *results) {
+static bool check_batch(const struct case_checking *checking, struct results *results) {
     size_t width = checking->impls.count, count = checking->cases.count * width;
     struct batch batch = {checking, shared_allocate(count, sizeof(struct case_score)),
                           .saving_error = shared_allocate(1, sizeof(int))};
@@ -360,6 +364,30 @@ bool check_cases(const struct case_checking *checking, struct results *results) 
     shared_free(batch.scores, count, sizeof(struct case_score));
     free(batch.tasks);
     return !error || FAIL("%s", strerror(error));
+}
+
+/* A batch has a score for each case and implementation, so it takes only cases that have the same
+ * implementations. A manifest may have thousands, and few for each op. */
+bool check_cases(const struct case_checking *checking, struct results *results) {
+    const struct test_case *end = checking->cases.items + checking->cases.count;
+    bool saved = true;
+    for (struct test_case *first = checking->cases.items, *c = first; first < end; first = c) {
+        struct case_checking batch = *checking;
+        batch.impls = impls_with_op(checking->impls, first->op);
+        for (bool same = true; same && ++c < end;) {
+            struct impl_list own =
+                c->op == c[-1].op ? batch.impls : impls_with_op(checking->impls, c->op);
+            if (own.items == batch.impls.items)
+                continue;
+            same = own.count == batch.impls.count &&
+                   memcmp(own.items, batch.impls.items, own.count * sizeof(struct impl *)) == 0;
+            free(own.items);
+        }
+        batch.cases = (struct case_list){first, (size_t)(c - first)};
+        saved &= check_batch(&batch, results);
+        free(batch.impls.items);
+    }
+    return saved;
 }
 
 void check_case(const struct test_case *c, struct impl_list impls, const struct goldens *goldens,

@@ -37,7 +37,7 @@ static bool takes_long_calls(const struct verification *verification, const stru
     bool is_stood_for = false;
     for (size_t i = 0; i < verification->subject_count && representative != kernel->op; i++)
         is_stood_for |= verification->subjects[i].op == representative;
-    return verification->depth > DEPTH_QUICK &&
+    return verification->depth > DEPTH_QUICK && !function_has_no_loop(&kernel->function) &&
            (!kernel->takes_strategy || !is_stood_for || verification->subject_count <= FEW_KERNELS);
 }
 
@@ -105,6 +105,8 @@ static struct call plain_call(const struct subject *subject, const struct contra
             plain.steps[i] = like->steps[i];
         if (contract->scalar_operands >> i & 1)
             plain.steps[i] = 0;
+        if (contract->dense_operands >> i & 1)
+            plain.steps[i] = item_size(op, i);
     }
     if (like) {
         memcpy(plain.sizes + 1, like->sizes + 1, sizeof plain.sizes - sizeof *plain.sizes);

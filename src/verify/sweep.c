@@ -45,17 +45,8 @@ int64_t length_for_bytes(const struct call *call, int64_t bytes) {
     }
 }
 
-static void fit(const struct contract *contract, struct call *call) {
-    const struct op *op = call->op;
-    for (int size = 0; size < op->size_count - op_has_counts(op); size++)
-        if (contract->words & (WORD_MIN_N | WORD_MAX_N | WORD_MULTIPLE_OF) ||
-            op->sizes[size].multiple > 1)
-            call->sizes[size] = contract_fit_size(contract, op, size, call->sizes[size]);
-    contract_allow_over_read(contract, call);
-}
-
 bool sweep_admits(struct sweep *sweep, struct call *call, struct layout *layout) {
-    fit(&sweep->contract, call);
+    contract_fit_call(&sweep->contract, call);
     if (!call_is_valid(call))
         return false;
     call_layout(call, layout);

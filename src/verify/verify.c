@@ -8,6 +8,7 @@
 #include "verify/describe.h"
 #include "verify/errors.h"
 #include "verify/hints.h"
+#include "verify/known_failures.h"
 #include "verify/replay.h"
 #include "verify/run_plan.h"
 
@@ -57,8 +58,9 @@ static void note_omissions(struct result *result, const struct kernel *kernel,
     AUTO_FREE char *words = contract_words(&kernel->contract, objections & ~kernel->implied);
     if (!result->checks)
         result_conclude(result, STATUS_SKIPPED,
-                        objections ? describe_objections(&kernel->contract, objections)
-                                   : copy_text("the check has nothing to try on this kernel"));
+                        objections
+                            ? describe_objections(&kernel->contract, objections & ~kernel->implied)
+                            : copy_text("the check has nothing to try on this kernel"));
     else if (words)
         result->detail = format_text("without the calls outside its contract: %s", words);
 }
@@ -129,6 +131,7 @@ static void explain(const struct collector *collector, size_t index, const char 
     append_text(&result->detail, "%s", hint ?: "");
     result->severity = (int)severity_of(&diagnosis->finding);
     set_replay(result, kernel, diagnosis->repeats ? probe : task->name);
+    excuse_if_known(result, kernel, task->check->name);
     if (diagnosis->repeats)
         return;
     if (kernel->impl->kind != IMPL_PLUGIN &&
@@ -191,6 +194,26 @@ static void read_coverage(const struct collector *collector, struct mailbox *mai
         coverage_conclude(&coverages[i], &collector->results->items[collector->result_of_score[i]]);
 }
 
+/* Thinner sweeps may miss a failure that is still there. */
+static void look_for_mended(const struct collector *collector) {
+    const struct verification *verification = collector->verification;
+    const struct task *tasks = collector->plan.tasks, *end = tasks + collector->plan.task_count;
+    for (const struct task *first = tasks, *task = first;
+         first < end && verification->depth > DEPTH_QUICK; first = task) {
+        AUTO_FREE struct checked *checked = NULL;
+        size_t count = 0;
+        for (; task < end && task->first_of_kernels == first->first_of_kernels; task++)
+            APPEND(checked, count,
+                   (struct checked){
+                       task->check->name,
+                       &collector->results
+                            ->items[collector->result_of_score[task->sweep.first_subject]],
+                       has_failure(task->sweep.scores)});
+        if (first->sweep.effort > 0)
+            fail_mended(first->sweep.kernels, checked, count, !verification->patterns.count);
+    }
+}
+
 void verify_kernels(const struct verification *verification, struct results *results) {
     struct collector collector = {verification, plan_make(verification, NULL), .results = results};
     const struct task_plan *plan = &collector.plan;
@@ -209,6 +232,7 @@ void verify_kernels(const struct verification *verification, struct results *res
     read_coverage(&collector, &mailbox);
     explain_all(&collector);
     explain_errors((struct results){results->items + first, results->count - first});
+    look_for_mended(&collector);
     progress_clear();
     mailbox_close(&mailbox);
     free(collector.result_of_score);

@@ -183,7 +183,6 @@ def test_the_seed_changes_the_data(kbench):
         ("run --case abs/i8/n:5 --golden=", "--golden is empty"),
         ("run --case abs/i8/n:5 --dump=", "--dump is empty"),
         ("golden update --op floor --golden=", "--golden is empty"),
-        ("list --cases --size 1k", "pick them with --case"),
         ("verify --op abs --case */check:strides --size 100", "has its own sizes and layouts"),
         ("list --cases --case nothing*", "matches no golden case"),
     ],
