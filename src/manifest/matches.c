@@ -22,11 +22,16 @@ static bool spells(struct excerpt excerpt, const char *symbol) {
            !symbol[excerpt.length];
 }
 
-static bool is_helper(struct declared_list all, const char *symbol) {
-    for (size_t i = 0; i < all.count; i++)
-        if (spells(all.items[i]->entry->reference.symbol, symbol) ||
-            spells(all.items[i]->entry->prepare.symbol, symbol))
+/* A function of the same name in another library may be an implementation. */
+static bool is_helper(const struct symbol_search *search, const char *symbol) {
+    for (size_t i = 0; i < 2 * search->all.count; i++) {
+        const struct op_entry *entry = search->all.items[i / 2]->entry;
+        const struct helper *helper = i % 2 ? &entry->prepare : &entry->reference;
+        if (spells(helper->symbol, symbol) &&
+            excerpts_equal(helper->library.length ? helper->library : entry->library,
+                           search->declared->entry->library))
             return true;
+    }
     return strcmp(symbol, "kbench_lookup") == 0;
 }
 
@@ -72,7 +77,7 @@ static bool try_symbol(const struct symbol_search *search, const char *glob, siz
     size_t length = strchr(glob, '.') ? strlen(symbol) : strcspn(symbol, ".");
     AUTO_FREE char *name = format_text("%.*s", (int)length, symbol);
     if ((symbol[length] && strcmp(symbol + length, ".ifunc") != 0) || fnmatch(glob, name, 0) != 0 ||
-        is_helper(search->all, name) || is_declared_elsewhere(search->declared, name))
+        is_helper(search, name) || is_declared_elsewhere(search->declared, name))
         return false;
     add_match(search, library, symbol, length);
     return true;
