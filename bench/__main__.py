@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from bench import native
-from bench.cases import Case, call_cases, standard_matrix
+from bench.cases import Case, call_cases, format_cases, standard_matrix
 from bench.chart import chart
 from bench.contest import choose_contestants, run_case
 from bench.paths import BUILD, WORK
 from bench.random_cases import random_cases
-from bench.results import FORMAT, LIBRARY_NAMES, VARIANT_NAMES, Run, merge
+from bench.results import FORMAT, LIBRARY_NAMES, VARIANT_NAMES, Result, Run, merge
 from bench.summary import summary
 
 MATRIX_PEERS = (*LIBRARY_NAMES, "c", "ceiling")
@@ -63,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _select(options: argparse.Namespace) -> list[Case]:
     if options.random is None:
-        cases = standard_matrix() + call_cases()
+        cases = standard_matrix() + format_cases() + call_cases()
     else:
         cases = random_cases(options.random, options.seed)
     cases = [
@@ -117,6 +117,12 @@ def _measure(cases: list[Case], options: argparse.Namespace) -> Run:
     return run
 
 
+def _authorities(result: Result) -> tuple[str, ...]:
+    """Those whose bits must be kbench's. ml_dtypes sums in bf16, and rounds f64 twice."""
+    departs = result["name"].startswith(("sum/bf16/", "to_bf16/f64/"))
+    return VARIANT_NAMES if departs else ("numpy", *VARIANT_NAMES)
+
+
 def _report(run: Run, options: argparse.Namespace) -> int:
     print(summary(run, options.verbose), end="")
     if options.json:
@@ -130,7 +136,7 @@ def _report(run: Run, options: argparse.Namespace) -> int:
         f"{result['name']}: kbench and {name} give different bits"
         for result in run["results"]
         for name, entry in result["entries"].items()
-        if entry["same_bits"] is False and name in ("numpy", *VARIANT_NAMES)
+        if entry["same_bits"] is False and name in _authorities(result)
     ]
     print(*wrong, sep="\n", end="\n" if wrong else "", file=sys.stderr)
     return 1 if wrong else 0

@@ -16,6 +16,8 @@ EXPRESSIONS = {
     "norm": "sqrt(x*x + y*y)",
     "dot": "sum(x*y)",
 }
+# These families are no part of the standard matrix, or of its means.
+APART = ("bf16", "convert")
 SMALL, MEDIUM, LARGE = 1_000, 100_000, 16_000_000
 
 
@@ -53,6 +55,14 @@ class Case:
     def inputs(self) -> tuple[str, ...]:
         """The names of the inputs that are, or could be, arrays."""
         return ("x", "y")[: len(self.strides)]
+
+    @property
+    def converts(self) -> bool:
+        return self.op.startswith("to_")
+
+    @property
+    def out_dtype(self) -> str:
+        return self.op.removeprefix("to_") if self.converts else self.dtype
 
     @property
     def reduces(self) -> bool:
@@ -97,6 +107,15 @@ def standard_matrix() -> list[Case]:
         for row in _rows()
         if n != LARGE or not _has_twin_in_memory(row)
     ]
+
+
+def format_cases() -> list[Case]:
+    """bf16, and every conversion."""
+    formats = ("bf16", *FLOATS)
+    rows = [Case("bf16", op, "bf16", 0, (1, 1)) for op in ("add", "multiply", "divide", "maximum")]
+    rows += [Case("bf16", op, "bf16", 0) for op in ("sqrt", "floor", "sum", "max")]
+    rows += [Case("convert", f"to_{b}", a, 0) for a in formats for b in formats if a != b]
+    return [replace(row, n=n) for n in (SMALL, MEDIUM, LARGE) for row in rows]
 
 
 def call_cases() -> list[Case]:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,9 @@ def _compute(form: Form, case: Case, operands: Operands) -> Array:
         operands.out[...] = saved
         return answer
     operands.out[...] = 111  # So that no answer is left over from another contestant.
-    returned = form.run(1)
+    returned: Any = form.run(1)
+    if str(getattr(returned, "dtype", "")) == "torch.bfloat16":  # NumPy cannot take it as it is.
+        return np.asarray(returned.float()).astype(operands.out.dtype)
     return operands.out if returned is None else np.asarray(returned)
 
 

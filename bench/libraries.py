@@ -11,7 +11,7 @@ import numpy as np
 
 from bench import numba_loops
 from bench.cases import EXPRESSIONS, Case
-from bench.operands import Operands
+from bench.operands import Array, Operands
 from bench.paths import WORK
 from bench.timing import Form
 
@@ -61,6 +61,10 @@ def numpy_forms(case: Case, operands: Operands) -> list[Form]:
         names = _repeat_names(case, operands)
         broadcast = ["np.copyto(grid, column)"] if "grid" in names else []
         return _forms(["x.repeat(counts, axis)", *broadcast], names | {"np": np})
+    if case.converts:
+        return _forms(
+            ["np.copyto(out, x, 'unsafe')"], operands.inputs | {"np": np, "out": operands.out}
+        )
     expressions = _step_by_step(case, "np") or {
         "nan_to_num": ["np.nan_to_num(x)"],
         "square": ["np.square(x, out=out)", "np.multiply(x, x, out=out)"],
@@ -73,6 +77,12 @@ def numpy_forms(case: Case, operands: Operands) -> list[Form]:
     return _forms(expressions, operands.inputs | {"np": np, "out": operands.out})
 
 
+def _tensor(torch: Any, array: Array) -> Any:
+    if array.dtype.name == "bfloat16":  # PyTorch does not know ml_dtypes.
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(array)
+
+
 def torch_forms(case: Case, operands: Operands) -> list[Form]:
     torch = importlib.import_module("torch")
     names: dict[str, Any] = operands.inputs | {"out": operands.out}
@@ -83,6 +93,8 @@ def torch_forms(case: Case, operands: Operands) -> list[Form]:
         names = _repeat_names(case, operands)
         expressions = ["x.repeat_interleave(counts, axis)"]
         expressions += ["grid.copy_(column)"] if "grid" in names else []
+    elif case.converts:
+        expressions = ["out.copy_(x)"]
     else:
         expressions = _step_by_step(case, "torch") or {
             "square": ["torch.square(x, out=out)", "torch.mul(x, x, out=out)"],
@@ -92,7 +104,7 @@ def torch_forms(case: Case, operands: Operands) -> list[Form]:
             "max": ["x.max()", "x.amax()"],
             "dot": ["(x * y).sum()"],
         }.get(case.op, [f"torch.{case.op}({arguments}, out=out)"])
-    tensors = {k: torch.from_numpy(v) for k, v in names.items() if isinstance(v, np.ndarray)}
+    tensors = {k: _tensor(torch, v) for k, v in names.items() if isinstance(v, np.ndarray)}
     return _forms(expressions, names | tensors | {"torch": torch})
 
 
@@ -105,6 +117,8 @@ def jax_forms(case: Case, operands: Operands) -> list[Form]:
         if not isinstance(case.count, int):
             arrays["counts"] = names["counts"]
             body = f"repeat(x, counts, 0, total_repeat_length={operands.dims[3]})"
+    elif case.converts:
+        body = f"x.astype({operands.out.dtype.name})"
     else:
         arguments = ", ".join(f"{name}[::{case.strides[0]}]" for name in case.inputs)
         bounds = ", -1, 1" if case.op == "clip" else ""
@@ -135,7 +149,7 @@ def _import_source(source: str) -> Any:
 
 
 def numba_forms(case: Case, operands: Operands) -> list[Form]:
-    if case.dtype == "f16":  # Numba has no float16 on CPUs.
+    if {case.dtype, case.out_dtype} & {"f16", "bf16"}:  # Numba has neither on CPUs.
         return []
     names = {name: operands.inputs[name] for name in case.inputs} | {"out": operands.out}
     if case.op == "repeat":

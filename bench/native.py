@@ -137,6 +137,8 @@ def reference_forms(case: Case, operands: Operands) -> list[Form]:
 
 
 def plain_c_forms(case: Case, operands: Operands) -> list[Form]:
+    if "bf16" in (case.dtype, case.out_dtype):  # GCC 12 has no such type on x86.
+        return []
     flags = (*plain_c.FLAGS, ARCHITECTURE)
     kernel = _compile(plain_c.source(case, operands), flags).kernel
     return [_form(shlex.join([*COMPILER, *flags]), kernel, operands)]
@@ -144,6 +146,8 @@ def plain_c_forms(case: Case, operands: Operands) -> list[Form]:
 
 def ceiling_forms(case: Case, operands: Operands) -> list[Form]:
     if case.in_place:  # The ceiling would leave meaningless bytes in the input.
+        return []
+    if case.converts:  # Its loops have one item size.
         return []
     ceiling = ctypes.CDLL(str(BUILD / "libkbench_ceiling.so"))
     ceiling.ceiling_way_suits.restype = ctypes.c_bool

@@ -12,6 +12,8 @@ VALUES = {
     "fmax": "x if x > y or y != y else y",
     "clip": "T(-1) if x < -1 else T(1) if x > 1 else x",
     "sum": "x",
+    "to_f32": "x",
+    "to_f64": "x",
     "normalize": f"min(max(({FINITE}) * T(0.3) + T(0.4), T(0)), T(1))",
     "norm": "np.sqrt(x * x + y * y)",
     "dot": "x * y",

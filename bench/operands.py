@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,7 +25,8 @@ class Operands:
 
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
-    return np.dtype(f"{name[0]}{int(name[1:]) // 8}")
+    code: Any = ml_dtypes.bfloat16 if name == "bf16" else f"{name[0]}{int(name[1:]) // 8}"
+    return np.empty(0, code).dtype
 
 
 def _allocate(items: int, dtype: np.dtype[Any], offset: int) -> Array:
@@ -78,12 +80,13 @@ def _arithmetic(case: Case, rng: np.random.Generator) -> Operands:
         dense[name] = _tile(_allocate(items, dtype, case.offset), values)
         inputs[name] = dense[name][::stride] if stride else dense[name].reshape(())
     if case.reduces:
-        widens = case.op == "sum" and dtype.kind != "f"
+        widens = case.op == "sum" and dtype.kind in "iu"
         out = np.zeros((), f"{dtype.kind}8" if widens else dtype)
     elif case.in_place:
         out = inputs["x"]
     else:
-        out = _allocate(case.n * abs(case.out_stride), dtype, case.offset)[:: case.out_stride]
+        items = case.n * abs(case.out_stride)
+        out = _allocate(items, numpy_dtype(case.out_dtype), case.offset)[:: case.out_stride]
     return Operands(inputs | _scalar_parameters(case.op, dtype), out, (case.n,), dense)
 
 

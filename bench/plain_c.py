@@ -26,6 +26,7 @@ STATEMENTS = {
     "maximum": "r = x > y || x != x ? x : y",
     "fmax": "r = x > y || y != y ? x : y",
     "clip": "r = x < -1 ? -1 : x; r = r > 1 ? 1 : r",
+    **{f"to_{dtype}": "r = x" for dtype in LARGEST},
     "sum": "r += x",
     "max": "r = i == 0 || x > r || x != x ? x : r",
     "normalize": f"r = {FINITE}; r *= (T)0.3; r += (T)0.4; r = r < 0 ? 0 : r; r = r > 1 ? 1 : r",
@@ -41,12 +42,13 @@ def _arithmetic(case: Case) -> str:
     )
     return f"""
 typedef {TYPES[case.dtype]} T;
+typedef {TYPES[case.out_dtype]} R;
 typedef {TYPES["f32" if case.dtype == "f16" else case.dtype]} W;
 #define LARGEST {LARGEST.get(case.dtype, "")}
 void kernel(char **args, const ptrdiff_t *dims) {{
     const T *xs = (T *)args[0], *ys = (T *)args[1];
-    T *restrict out = (T *)args[OUT];
-    {"W" if case.reduces else "T"} r = 0;
+    R *restrict out = (R *)args[OUT];
+    {"W" if case.reduces else "R"} r = 0;
     for (ptrdiff_t i = 0, n = dims[0]; i < n; i++) {{
         T {loads};
         {STATEMENTS[case.op]};

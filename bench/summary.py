@@ -1,6 +1,6 @@
 """A run as Markdown tables, which also read well in a terminal."""
 
-from bench.cases import LARGE, MEDIUM, SMALL
+from bench.cases import APART, LARGE, MEDIUM, SMALL
 from bench.results import (
     LIBRARY_NAMES,
     VARIANT_NAMES,
@@ -47,11 +47,11 @@ def _ratio(column: str, ratio: float | None) -> str:
 
 def families(results: list[Result]) -> dict[str, list[Result]]:
     groups: dict[str, list[Result]] = {}
-    for result in sorted(results, key=lambda r: (r["family"] == "fused", r["family"])):
+    for result in sorted(results, key=lambda r: r["family"]):
         groups.setdefault(result["family"], []).append(result)
-    fused = groups.pop("fused", [])
+    apart = {name: groups.pop(name, []) for name in ("fused", *APART)}
     groups[ALL] = [result for members in groups.values() for result in members]
-    return {name: members for name, members in (groups | {"fused": fused}).items() if members}
+    return {name: members for name, members in (groups | apart).items() if members}
 
 
 def _means(title: str, results: list[Result]) -> str:

@@ -18,12 +18,13 @@ extern "C" {
  *   BINARY      a, b, out                     n
  *   CLIP        x, lo, hi, out                n
  *   NAN_TO_NUM  x, nan, posinf, neginf, out   n     the fills are real scalars (step 0)
+ *   CONVERSION  x, out                        n     kbench_to_bf16_f32 takes f32 and gives bf16
  *   REDUCTION   x, out (one element, step 0)  n
  *   REPEAT      src, counts (int64), out      outer, n, chunk_bytes, total
  *
  * An input's step is any number; an output's is at least one item in either direction. Repeat
  * reads only steps[1]: 0 for one shared count, 8 for a count each. Pointers need no alignment.
- * An elementwise output may be exactly one of the inputs.
+ * An elementwise output may be exactly one of the inputs, but for a conversion's.
  *
  * libkbench's BINARY kernels also take the two overlaps that NumPy's ufunc methods make, in which
  * each result is the next element's a. There, b may be exactly out in an accumulate, and must
@@ -33,8 +34,8 @@ extern "C" {
  *   accumulate         out is a plus one step, and both have that step
  *
  * The result is that of computing and storing one element at a time, in order. As in NumPy, a
- * reduce of floats has two exceptions: add gives a plus the pairwise sum of b, and f16 add,
- * subtract, multiply and divide keep their total in f32 and round it once, at the end.
+ * reduce of floats has two exceptions: add gives a plus the pairwise sum of b, and f16 and bf16
+ * add, subtract, multiply and divide keep their total in f32 and round it once, at the end.
  *
  * No other overlap is allowed.
  * `data` may be NULL. Kernels are thread-safe and allocate nothing. */
@@ -68,15 +69,26 @@ typedef void kbench_kernel(char **args, const ptrdiff_t *dims, const ptrdiff_t *
     X(divide,     BINARY,     FLOATS,  "true_divide")   \
     X(sum,        REDUCTION,  NUMBERS, "")              \
     X(max,        REDUCTION,  NUMBERS, "amax")          \
-    X(min,        REDUCTION,  NUMBERS, "amin")
+    X(min,        REDUCTION,  NUMBERS, "amin")          \
+    X(to_f16,     CONVERSION, NOT_F16, "to_float16")    \
+    X(to_bf16,    CONVERSION, NOT_BF16, "to_bfloat16")  \
+    X(to_f32,     CONVERSION, NOT_F32, "to_float32")    \
+    X(to_f64,     CONVERSION, NOT_F64, "to_float64")
 
 /* Each set of dtypes expands to X(op, kind, dtype) for its members. */
-#define KBENCH_FLOATS(X, op, kind)   X(op, kind, f16) X(op, kind, f32) X(op, kind, f64)
+#define KBENCH_FLOATS(X, op, kind)   X(op, kind, f16) X(op, kind, bf16) X(op, kind, f32) \
+                                     X(op, kind, f64)
 #define KBENCH_INTEGERS(X, op, kind) X(op, kind, i8) X(op, kind, i16) X(op, kind, i32) \
                                      X(op, kind, i64) X(op, kind, u8) X(op, kind, u16) \
                                      X(op, kind, u32) X(op, kind, u64)
 #define KBENCH_NUMBERS(X, op, kind)  KBENCH_FLOATS(X, op, kind) KBENCH_INTEGERS(X, op, kind)
 #define KBENCH_INEXACT(X, op, kind)  KBENCH_FLOATS(X, op, kind) X(op, kind, c64) X(op, kind, c128)
+
+/* The floats but one. */
+#define KBENCH_NOT_F16(X, op, kind)  X(op, kind, bf16) X(op, kind, f32) X(op, kind, f64)
+#define KBENCH_NOT_BF16(X, op, kind) X(op, kind, f16) X(op, kind, f32) X(op, kind, f64)
+#define KBENCH_NOT_F32(X, op, kind)  X(op, kind, f16) X(op, kind, bf16) X(op, kind, f64)
+#define KBENCH_NOT_F64(X, op, kind)  X(op, kind, f16) X(op, kind, bf16) X(op, kind, f32)
 
 /* clang-format on */
 

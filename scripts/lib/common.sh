@@ -68,12 +68,13 @@ conda_environment() {
     echo "$prefix"
 }
 
-# Prints the prefix that holds NumPy 2 and the linters that Debian lacks.
+# Prints the prefix that holds NumPy 2, ml_dtypes and the linters that Debian lacks.
 tools_prefix() {
     if [[ ${KBENCH_TOOLS:-} ]]; then
         echo "$KBENCH_TOOLS"
     else
-        conda_environment tools python=3.12 numpy=2 ruff=0.16 mypy=1.20 actionlint=1.7 biome=2.4
+        conda_environment tools python=3.12 numpy=2 ml_dtypes=0.5 ruff=0.16 mypy=1.20 \
+            actionlint=1.7 biome=2.4
     fi
 }
 

@@ -8,6 +8,7 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "load/tuned.h"
+#include "ops/built_in.h"
 #include "report/findings.h"
 #include "report/report.h"
 #include "report/tune_table.h"
@@ -112,6 +113,8 @@ static void require_tunable(struct case_list cases) {
         if (!c->op->formula)
             die("kernels are generated for kbench's own ops and for expressions, not %s",
                 c->op->name);
+        if (!op_can_be_generated(c->op))
+            die("generated kernels have one dtype throughout, and %s has two", c->op->name);
         if (c->op->dtype->kind == 'c' && !c->op->serves_all_dtypes)
             die("kernels are generated for floats and integers, not %s", c->op->dtype->name);
         if (c->every_length || c->n == 0)

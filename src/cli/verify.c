@@ -14,7 +14,8 @@ static int quick, exhaustive, lists_paths;
 enum { MOST_NAMED = 12 };
 
 /* Each dtype takes seconds to compile. */
-static const unsigned usual_expression_dtypes = 1U << DTYPE_f16 | 1U << DTYPE_f32 | 1U << DTYPE_f64;
+static const unsigned usual_expression_dtypes =
+    1U << DTYPE_f16 | 1U << DTYPE_bf16 | 1U << DTYPE_f32 | 1U << DTYPE_f64;
 
 /* What the selectors ask for, before it is dealt out to the shards. */
 struct agenda {
@@ -244,7 +245,7 @@ const struct command verify_command = {
             FLAG_OPTION("quick", &quick, "thinner sweeps, for emulators and sanitizers"),
             FLAG_OPTION("paths", &lists_paths, "list a plug-in's paths and its unreached code"),
             FLAG_OPTION("exhaustive", &exhaustive,
-                        "also all 2^32 f32 inputs and f16 pairs, and a length above 2^32"),
+                        "also all 2^32 f32 inputs and f16 or bf16 pairs, and a length above 2^32"),
             OPTION_GROUP(selector_options, "Selectors"), OPTION_GROUP(report_options, "Reports"),
             END_OF_OPTIONS},
     .run = verify,

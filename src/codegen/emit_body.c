@@ -98,10 +98,10 @@ static void emit_named_call(struct emitter *emitter, const struct instruction *i
     fputc(')', emitter->stream);
 }
 
-/* The f16 add or subtract that this instruction clips between two constant numbers, or NULL. */
+/* The add or subtract of halves that this instruction clips between two constants, or NULL. */
 static const struct instruction *clipped_sum(const struct program *program,
                                              const struct instruction *it) {
-    if (it->op != FORMULA(clip) || program->dtype != DTYPE(f16))
+    if (it->op != FORMULA(clip) || !is_half(program->dtype))
         return NULL;
     const struct instruction *sum = operand(program, it, 0);
     return (sum->op == FORMULA(add) || sum->op == FORMULA(subtract)) &&

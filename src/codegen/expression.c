@@ -28,8 +28,6 @@ bool expression_blame(const struct expression *expression, int column) {
 bool expression_check_dtype(const struct expression *expression, const struct dtype *dtype) {
     if (!is_float(dtype) && !is_integer(dtype))
         return FAIL("kernels are generated for floats and integers, not %s", dtype->name);
-    if (!formula_check_dtype(FORMULA(sum), dtype))
-        return false;
     for (int i = 0; i < expression->count; i++) {
         const struct node *node = &expression->nodes[i];
         uint64_t bits;

@@ -168,6 +168,9 @@ static bool parse_call(struct parser *parser, const char *name, int column, stru
         return expression_blame(parser->expression, column);
     if (op->kind == KIND_REPEAT)
         return REFUSE(parser, column, "repeat cannot be part of an expression");
+    if (op->kind == KIND_CONVERSION)
+        return REFUSE(parser, column, "an expression has one dtype throughout; run %s as an --op",
+                      op->name);
     struct node operands[MAX_ARITY] = {0};
     unsigned given = 0;
     while (!take(parser, ")")) {

@@ -9,7 +9,7 @@
 
 static struct label c_type(const struct dtype *dtype) {
     struct label label;
-    if (is_float(dtype) && dtype->size > 2)
+    if (is_float(dtype) && !is_half(dtype))
         snprintf(label.text, sizeof label.text, dtype->size == 4 ? "float" : "double");
     else
         snprintf(label.text, sizeof label.text, "%sint%d_t", dtype->kind == 'i' ? "" : "u",
@@ -75,7 +75,7 @@ static void emit_heading(FILE *stream, const struct recipe *recipe, const char *
             " * it builds for any x86-64 or AArch64 CPU.\n *\n * Compiler flags: %s\n *\n",
             formula ? formula : op->name,
             op == FORMULA(repeat) ? "bytes" : recipe->dtype->numpy_name,
-            recipe->dtype == DTYPE(f16) && op != FORMULA(repeat) ? " bit patterns" : "",
+            is_half(recipe->dtype) && op != FORMULA(repeat) ? " bit patterns" : "",
             recipe->any_order ? " but for the order of the sum" : "", KBENCH_VERSION, tuned_for,
             this_machine()->cpu, flags);
 }

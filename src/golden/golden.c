@@ -203,7 +203,20 @@ void golden_audit_required(const struct goldens *goldens, const struct family *o
     free(cases.items);
 }
 
+/* Whether the op is later than the oldest file, which could then have had no companion for it. */
+static bool is_newer_than_folder(const struct goldens *goldens, const struct family *op) {
+    int oldest = GOLDEN_REVISION;
+    for (size_t i = 0; i < goldens->count; i++)
+        if (goldens->files[i].exists && goldens->files[i].revision < oldest)
+            oldest = goldens->files[i].revision;
+    struct case_list cases = golden_cases(op, oldest);
+    free(cases.items);
+    return cases.count == 0;
+}
+
 void golden_audit(const struct goldens *goldens, const struct family *op, struct results *results) {
-    if (op->declared ? goldens->folder != NULL : op->built_in || goldens->files[op->index].exists)
+    if (op->declared ? goldens->folder != NULL
+                     : goldens->files[op->index].exists ||
+                           (op->built_in && !is_newer_than_folder(goldens, op)))
         golden_audit_required(goldens, op, results);
 }

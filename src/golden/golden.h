@@ -49,7 +49,7 @@ const struct hash *golden_find(const struct golden_file *file, const char *name)
 const struct hash *golden_of_case(const struct goldens *goldens, const struct test_case *c);
 
 /* Adds a failed result for each missing, stale or damaged line in the op's file. Only
- * kbench's own ops must have one. */
+ * kbench's own ops must have one, and only in a folder that is as recent as they are. */
 struct results;
 void golden_audit(const struct goldens *goldens, const struct family *family,
                   struct results *results);

@@ -97,9 +97,10 @@ static const struct row {
     {1, REDUCING_EXPRESSION, FLOATS, "n:4099/stride:-2"},
 };
 
-/* A dtype that came later takes up the earlier rows from its own revision on. */
+/* bf16 and the conversions came later, and take up the earlier rows from their own revision on. */
 static int first_revision(const struct op *op) {
-    return op->dtype == DTYPE(bf16) ? 2 : 1;
+    bool converts = op->formula && op->elementwise && op->operands[op->output].dtype != op->dtype;
+    return op->dtype == DTYPE(bf16) || converts ? 2 : 1;
 }
 
 /* False if it cannot be made to, or is then one of the earlier cases. */

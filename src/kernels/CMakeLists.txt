@@ -39,10 +39,11 @@ endfunction()
 
 set(variant_rows "")
 foreach(isa IN LISTS isas)
-  foreach(dtype f16 f32 f64 i8 i16 i32 i64 u16 u32 u64)
+  foreach(dtype f16 bf16 f32 f64 i8 i16 i32 i64 u16 u32 u64)
     add_kernel_objects(${isa} ${dtype} kernels.c)
   endforeach()
-  add_kernel_objects(${isa} u8 kernels.c repeat/repeat.c repeat/sum_counts.c ceiling_loops.c table.c)
+  add_kernel_objects(${isa} u8 kernels.c conversions.c repeat/repeat.c repeat/sum_counts.c
+    ceiling_loops.c table.c)
   if(NOT DEFINED ${isa}_bytes)
     set(${isa}_bytes 16)
   endif()

@@ -13,7 +13,8 @@
 
 #define OP_INDEX(op, kind, dtypes, aliases) OP_##op,
 enum { KBENCH_OPS(OP_INDEX) };
-enum { INPUTS_UNARY = 1, INPUTS_BINARY, INPUTS_CLIP, INPUTS_NAN_TO_NUM, INPUTS_REDUCTION = 1 };
+enum { INPUTS_UNARY = 1, INPUTS_BINARY, INPUTS_CLIP, INPUTS_NAN_TO_NUM };
+enum { INPUTS_REDUCTION = 1, INPUTS_CONVERSION = 1 };
 #define OP_INPUTS(op, kind, dtypes, aliases) INPUTS_OF_##op = INPUTS_##kind,
 enum { KBENCH_OPS(OP_INPUTS) };
 
@@ -32,14 +33,15 @@ INLINE vec alternate_sqrt(const vec *in) {
       (OP_##op == OP_floor || OP_##op == OP_ceil || OP_##op == OP_rint || OP_##op == OP_trunc)))
 #define OP_PLAN(name, count, scalar_bits)                                                          \
     ((struct plan){apply_##name, count, scalar_bits, .alternate = ALTERNATE(name),                 \
-                   .narrows = LANE_IS_HALF && !STAYS_IN_16_BITS(name)})
+                   .narrows = LANE_IS_F16 && !STAYS_IN_16_BITS(name)})
 
 #define IGNORES_SIGN(op)                                                                           \
     (OP_##op == OP_negative || OP_##op == OP_square || OP_##op == OP_add ||                        \
      OP_##op == OP_subtract || OP_##op == OP_multiply)
 #define HAS_TWIN(op)                                                                               \
-    (!LANE_IS_FLOAT &&                                                                             \
-     (OP_##op == OP_fmax || OP_##op == OP_fmin || (LANE_IS_UNSIGNED && IGNORES_SIGN(op))))
+    (LANE_IS_FLOAT                                                                                 \
+         ? LANE_IS_BF16 && (OP_##op == OP_negative || OP_##op == OP_abs)                           \
+         : (OP_##op == OP_fmax || OP_##op == OP_fmin || (LANE_IS_UNSIGNED && IGNORES_SIGN(op))))
 
 #define APPLY(name, ...)                                                                           \
     INLINE vec apply_##name(const vec *in) {                                                       \
@@ -261,10 +263,14 @@ INLINE bool stop_at_early_nan(char **args, ptrdiff_t n, ptrdiff_t step) {
 #define DEFINE_sum DEFINE_BY_LAYOUT
 #endif
 
-/* An integer kernel with the same bits as another jumps to that one. An op that is not listed
+/* A kernel with the same bits as another jumps to that one. An op that is not listed
  * here simply gets code of its own. */
 #if LANE_IS_FLOAT
-#define TRY_TWIN(op)
+#define TRY_TWIN(op)                                                                               \
+    if (HAS_TWIN(op)) {                                                                            \
+        KERNEL_NAME(VEC_ISA, op, f16)(args, dims, steps, strategy);                                \
+        return;                                                                                    \
+    }
 #else
 #define TRY_TWIN(op)                                                                               \
     if (OP_##op == OP_fmax || OP_##op == OP_fmin) {                                                \
@@ -286,6 +292,11 @@ INLINE bool stop_at_early_nan(char **args, ptrdiff_t n, ptrdiff_t step) {
 #endif
 #define IF_INEXACT IF_FLOATS
 #define IF_NUMBERS(...) __VA_ARGS__
+/* conversions.c has these. */
+#define IF_NOT_F16(...)
+#define IF_NOT_BF16(...)
+#define IF_NOT_F32(...)
+#define IF_NOT_F64(...)
 #define DEFINE_OP(op, kind, dtypes, aliases) IF_##dtypes(DEFINE_##kind(op))
 KBENCH_OPS(DEFINE_OP)
 

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "kernels/strategy.h"
+#include "ops/built_in.h"
 
 static struct impl_list created;
 
@@ -80,7 +81,7 @@ bool impl_has_op(const struct impl *impl, const struct op *op) {
     if (impl->kind == IMPL_PLUGIN) /* quickly, as a manifest may have thousands */
         return impl_listed(impl, op);
     struct kernel kernel = ready_kernel(impl, op);
-    return function_exists(&kernel.function) || (impl->choose && op->formula);
+    return function_exists(&kernel.function) || (impl->choose && op_can_be_generated(op));
 }
 
 struct contract impl_contract(const struct impl *impl, const struct op *op) {

@@ -7,6 +7,7 @@
 #include "codegen/cache.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "ops/built_in.h"
 
 /* How many of the sizes at which the best kernel changes the case's buffers are past. */
 static int size_class(const struct test_case *c) {
@@ -78,7 +79,7 @@ bool keep_tuned_cases(struct impl_list impls, struct case_list *cases) {
     struct choice choice;
     cases->count = 0;
     for (size_t i = 0; i < all; i++)
-        if (cases->items[i].op->formula &&
+        if (op_can_be_generated(cases->items[i].op) &&
             recall(&cases->items[i], &tuned_impl()->relaxed, &choice))
             cases->items[cases->count++] = cases->items[i];
     if (cases->count && cases->count < all)

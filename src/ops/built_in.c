@@ -41,11 +41,14 @@ static bool is_among(const struct formula *formula, const struct formula *const 
 
 #define IS_AMONG(formula, ...) is_among(formula, (const struct formula *[]){__VA_ARGS__, NULL})
 
-static enum judge judge_of(const struct formula *formula) {
+static enum judge judge_of(const struct formula *formula, const struct dtype *dtype) {
     if (formula->kind == KIND_EXPRESSION)
         return JUDGE_COMPOSED;
     if (formula == FORMULA(sum))
         return JUDGE_SUM;
+    if (formula->kind == KIND_CONVERSION) /* only a wider format holds every value */
+        return formula_operand_dtype(formula, dtype, 1)->size > dtype->size ? JUDGE_EXACT
+                                                                            : JUDGE_ROUNDED;
     return IS_AMONG(formula, FORMULA(sqrt), FORMULA(square), FORMULA(reciprocal), FORMULA(deg2rad),
                     FORMULA(rad2deg), FORMULA(add), FORMULA(subtract), FORMULA(multiply),
                     FORMULA(divide))
@@ -67,7 +70,7 @@ static struct op describe(const struct formula *formula, const struct dtype *dty
                     .count = formula->inputs + 1,
                     .sizes = {{"n", .least = formula_needs_elements(formula)}},
                     .size_count = 1,
-                    .judge = judge_of(formula),
+                    .judge = judge_of(formula, dtype),
                     .decider = decider_of(formula),
                     .elementwise = !formula->reduction,
                     .may_raise_flags = formula->kind == KIND_EXPRESSION,
@@ -149,8 +152,13 @@ const struct op *op_with_one_bound(const struct op *op, enum meaning kept) {
     return family_find(kept == MEANS_LOWER_BOUND ? "maximum" : "minimum")->ops[op->dtype->id];
 }
 
+bool op_can_be_generated(const struct op *op) {
+    return op->formula && op->formula->kind != KIND_CONVERSION;
+}
+
 static bool shares_loops(const struct op *a, const struct op *b) {
     return a->formula->kind == b->formula->kind && a->dtype->size == b->dtype->size &&
+           a->operands[a->output].dtype->size == b->operands[b->output].dtype->size &&
            (!a->formula->reduction ||
             (a->judge == b->judge && is_float(a->dtype) == is_float(b->dtype)));
 }

@@ -17,6 +17,9 @@ bool explain_missing_dtype(const struct op *op, const struct dtype *dtype);
  * with a lower bound alone is a maximum. */
 const struct op *op_with_one_bound(const struct op *op, enum meaning kept);
 
+/* Whether src/codegen can write kernels for it. Those have one dtype throughout. */
+bool op_can_be_generated(const struct op *op);
+
 /* The built-in kernels share their loops, so one op of each shape and item size can stand for the
  * rest in the checks that take long. An op that shares nothing stands for itself. */
 const struct op *op_representative(const struct op *op);

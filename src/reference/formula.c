@@ -9,6 +9,7 @@
 #define SHAPE_BINARY(op) 2, {"a", "b"}, NULL
 #define SHAPE_CLIP(op) 3, {"x", "lo", "hi"}, NULL
 #define SHAPE_NAN_TO_NUM(op) 4, {"x", "nan", "posinf", "neginf"}, NULL
+#define SHAPE_CONVERSION SHAPE_UNARY
 #define SHAPE_REDUCTION(op) 1, {"x"}, &formulas[FORMULA_##op]
 
 #define DTYPE_BIT(op, kind, dtype) | 1U << DTYPE_##dtype /* NOLINT(bugprone-macro-parentheses) */
@@ -51,6 +52,8 @@ const struct dtype *formula_operand_dtype(const struct formula *op, const struct
                                           int operand) {
     if (operand == op->inputs && op->reduction == FORMULA(sum) && is_integer(dtype))
         return dtype->kind == 'i' ? DTYPE(i64) : DTYPE(u64);
+    if (operand == op->inputs && op->kind == KIND_CONVERSION)
+        return dtype_find(op->name + strlen("to_"));
     if (operand == 0 || operand == op->inputs)
         return dtype;
     return op->kind == KIND_REPEAT ? DTYPE(i64) : dtype->part;

@@ -13,6 +13,7 @@ enum formula_kind {
     KIND_CLIP,
     KIND_NAN_TO_NUM,
     KIND_REDUCTION,
+    KIND_CONVERSION,
     KIND_REPEAT,
     KIND_EXPRESSION /* made at run time; its args are its named inputs, then the output */
 };
@@ -56,7 +57,7 @@ static inline bool formula_needs_elements(const struct formula *op) {
     return op->reduction && op->reduction != FORMULA(sum);
 }
 
-/* The dtype of args[operand], where it differs: fills, counts and widened sums. */
+/* The dtype of args[operand], where it differs: fills, counts, widened sums and conversions. */
 const struct dtype *formula_operand_dtype(const struct formula *op, const struct dtype *dtype,
                                           int operand);
 

@@ -65,6 +65,12 @@ RULE void loop_NAN_TO_NUM(type t, char **args, ptrdiff_t n, const ptrdiff_t *ste
     }
 }
 
+RULE void loop_CONVERSION(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps, type to) {
+    struct strided x = {args[0], steps[0]}, out = {args[1], steps[1]};
+    for (ptrdiff_t i = 0; i < n; i++)
+        put(to, out, i, converted(t, get(t, x, i), to));
+}
+
 RULE void loop_REDUCTION(type t, char **args, ptrdiff_t n, const ptrdiff_t *steps,
                          void (*rule)(type, struct run, char *)) {
     rule(t, (struct run){args[0], steps[0], n}, args[1]);

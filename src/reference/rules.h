@@ -127,3 +127,22 @@ RULE bits rule_nan_to_num(type t, bits x, bits nan, bits posinf, bits neginf) {
         return x;
     return bits_are_nan(t, x) ? nan : x & sign_bit(t) ? neginf : posinf;
 }
+
+/* One rounding. A NaN keeps its sign and the leading bits of its payload, and is quieted. */
+RULE bits converted(type t, bits x, type to) {
+    if (bits_are_nan(t, x)) {
+        bits payload =
+            (x & fraction_mask(t)) << (64 - t->fraction_bits) >> (64 - to->fraction_bits);
+        return quieted(to, (x & sign_bit(t) ? sign_bit(to) : 0) | infinity_bits(to) | payload);
+    }
+    double value = t->size == 8 ? as_double(x) : as_float(t, x);
+    return is_half(to)     ? half_from_double(to, value)
+           : to->size == 4 ? from_float(to, (float)value)
+                           : from_double(to, value);
+}
+
+/* The conversions differ only in the type that they give. */
+#define rule_to_f16 TYPE(f16)
+#define rule_to_bf16 TYPE(bf16)
+#define rule_to_f32 TYPE(f32)
+#define rule_to_f64 TYPE(f64)

@@ -136,3 +136,22 @@ def test_a_folder_from_before_expressions_had_hashes_still_passes(kbench, root):
 def test_a_generated_kernel_meets_its_golden_hash(kbench):
     report = kbench.report("run", "--expr", "np.sqrt(x * x + y * y)", "--size", "1k", "--no-time")
     assert {(r["op"], r["golden"]) for r in report["results"]} == {(HYPOT, "match")}
+
+
+def test_a_folder_of_the_first_revision_still_passes(kbench, root):
+    verify = (
+        "verify",
+        "--quick",
+        "--impl",
+        "portable",
+        "--op",
+        "floor,to_f16",
+        "--golden",
+        "golden",
+    )
+    shutil.copytree(root / "golden", "golden", ignore=shutil.ignore_patterns("to_*"))
+    assert "to_f16.txt is missing" in kbench(*verify, code=1).stdout
+    for path in Path("golden").iterdir():
+        lines = path.read_text().replace("revision=2", "revision=1").splitlines(keepends=True)
+        path.write_text("".join(line for line in lines if "/bf16/" not in line))
+    kbench(*verify)

@@ -207,3 +207,30 @@ def test_an_input_that_is_named_as_the_output_is_replaced(kbench):
     np.save("x.npy", np.array([4, 9], "f4"))
     kbench("run", "--op", "sqrt", "--no-time", "--input", "x.npy", "--output", "x.npy")
     assert np.load("x.npy").tolist() == [2, 3]
+
+
+def as_bf16(*bits):
+    """As NumPy saves an array of ml_dtypes.bfloat16."""
+    return np.array(bits, "<u2").view("V2")
+
+
+def test_raw_items_need_a_dtype(compute):
+    x = as_bf16(0x4080, 0x0002, 0xBF80, 0x7F85)
+    assert "--dtype bf16" in compute("sqrt", x, refused=True)
+    roots = compute("sqrt", x, options=["--dtype", "bf16"])
+    assert_same(roots, as_bf16(0x4000, 0x1E80, 0xFFC0, 0x7FC5))
+    assert "holds bf16" in compute("add", np.ones(4, "f2"), x, refused=True)
+
+
+def test_conversions_change_the_dtype(compute):
+    x = np.array([[1 + 2**-8 + 2**-40, 1 + 2**-8], [-(2.0**-133), 1e39]], order="F")
+    assert_same(compute("to_bf16", x), as_bf16(0x3F81, 0x3F80, 0x8001, 0x7F80).reshape(2, 2))
+    wide = compute("to_f32", as_bf16(0x0001, 0xFF81), options=["--dtype", "bf16"])
+    assert_same(wide.view("u4"), np.array([0x10000, 0xFFC10000], "u4"))
+    assert "it takes f16, bf16, f64" in compute("to_f32", np.ones(3, "f4"), refused=True)
+
+
+def test_no_conversion_is_generated_or_runs_in_place(kbench):
+    assert "one dtype" in kbench.refuses("run", "--expr", "to_f16(x) + 1")
+    assert "one dtype" in kbench.refuses("tune", "--op", "to_f16", "--dtype", "f32", "--size", "1k")
+    kbench.refuses("run", "--case", "to_f16/bf16/n:100/inplace:x")

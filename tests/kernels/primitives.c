@@ -185,7 +185,7 @@ static void check_reals(real x) {
 static void check_halves(uvec bits) {
     vec x = (vec)bits, other = random_vec();
     real low = widen_low(x), high = widen_high(x);
-    uvec back = (uvec)narrow(low, high);
+    uvec back = (uvec)narrow_to_f16(low, high);
     for (int i = 0; i < LANES; i++) {
         double value = half_to_float(FORMAT, bits[i]),
                rival = half_to_float(FORMAT, ((uvec)other)[i]);
@@ -200,16 +200,16 @@ static void check_halves(uvec bits) {
         return;
     /* Halfway to the next f16, and one f32 to either side. */
     real tie_low = (low + widen_low(x + 1)) / 2, tie_high = (high + widen_high(x + 1)) / 2;
-    EXPECT(same(narrow(tie_low, tie_high), (x + 1) & ~1));
-    EXPECT(same(narrow((real)((vec_i32)tie_low - 1), (real)((vec_i32)tie_high - 1)), x));
-    EXPECT(same(narrow((real)((vec_i32)tie_low + 1), (real)((vec_i32)tie_high + 1)), x + 1));
+    EXPECT(same(narrow_to_f16(tie_low, tie_high), (x + 1) & ~1));
+    EXPECT(same(narrow_to_f16((real)((vec_i32)tie_low - 1), (real)((vec_i32)tie_high - 1)), x));
+    EXPECT(same(narrow_to_f16((real)((vec_i32)tie_low + 1), (real)((vec_i32)tie_high + 1)), x + 1));
 }
 
 #if VEC_ESTIMATES
 /* Every estimate that a CPU may give for x, which is from 1 to 4, ends in the divider's f16. */
 static void check_refinement(float value) {
     const real zero = {0}, x = zero + value;
-    vec expected = narrow(exact_sqrt(x), exact_reciprocal(x));
+    vec expected = narrow_to_f16(exact_sqrt(x), exact_reciprocal(x));
     real root = zero + (float)((1 - 0x1.8p-12) / sqrt(value)),
          inverse = zero + (float)((1 - 0x1.8p-12) / value);
     vec_i32 offsets = {EACH_32(LANE_INDEX)};
@@ -217,7 +217,7 @@ static void check_refinement(float value) {
         real one = (real)((vec_i32)root + offsets), other = (real)((vec_i32)inverse + offsets);
         one = ISA_REAL(min_)(one, zero + (float)((1 + 0x1.8p-12) / sqrt(value)));
         other = ISA_REAL(min_)(other, zero + (float)((1 + 0x1.8p-12) / value));
-        EXPECT(!any(narrow(refine_sqrt(x, one), refine_reciprocal(x, other)) != expected));
+        EXPECT(!any(narrow_to_f16(refine_sqrt(x, one), refine_reciprocal(x, other)) != expected));
     }
     EXPECT(fabs(estimate_inverse(x)[0] * (double)value - 1) <= 0x1.8p-12);
 }

@@ -1,1 +1,1 @@
-"""NumPy 2 as an outside judge of kbench's bits. See scripts/oracle."""
+"""NumPy 2 and ml_dtypes as outside judges of kbench's bits. See scripts/oracle."""

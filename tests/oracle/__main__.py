@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 
 from tests.oracle.expressions import check_expression
@@ -39,7 +40,7 @@ def main() -> int:
         parser.error(f"{options.golden} has no golden file for {options.op or 'any op'}")
 
     np.seterr(all="ignore")
-    print(f"NumPy {np.__version__}")
+    print(f"NumPy {np.__version__}, ml_dtypes {ml_dtypes.__version__}")
     kbench, goldens, expressions = ROOT / "build" / "kbench", Tally(), Tally()
     for file in files:
         check_golden_file(kbench, file, goldens)

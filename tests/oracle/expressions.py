@@ -5,9 +5,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 
+from tests.oracle.formats import FLOATS, load, with_f16_rules
 from tests.oracle.leniency import Array, Tally, compare, unsettled
 
 UNARY = (
@@ -49,7 +51,7 @@ class _Generator:
         return self.array(self.random.randrange(depth))
 
 
-def _values(dtype: str, with_specials: bool, rng: np.random.Generator) -> Array:
+def _values(dtype: np.dtype[Any], with_specials: bool, rng: np.random.Generator) -> Array:
     values = rng.uniform(-9, 9, LENGTH).astype(dtype)
     if with_specials:
         values[::5] = np.frombuffer(rng.bytes(values[::5].nbytes), dtype)
@@ -58,7 +60,7 @@ def _values(dtype: str, with_specials: bool, rng: np.random.Generator) -> Array:
 
 
 def _evaluate(text: str, inputs: dict[str, Array]) -> Array:
-    return np.asarray(eval(text, vars(np) | {"np": np} | inputs))
+    return np.asarray(eval(text, vars(np) | {"np": np} | with_f16_rules(inputs)))
 
 
 def _settled(steps: list[tuple[str, str, str]], inputs: dict[str, Array], tally: Tally) -> Array:
@@ -103,11 +105,12 @@ def compare_expression(
 def _run(kbench: Path, text: str, inputs: dict[str, Array]) -> Array:
     with tempfile.TemporaryDirectory() as folder:
         command = [str(kbench), "run", "--no-time", f"--expr={text}", "--output", "out.npy"]
+        command += ["--dtype", inputs["x"].dtype.name]
         for name in inputs.keys() & compile(text, "", "eval").co_names:
             np.save(Path(folder, name), inputs[name])
             command += ["--input", f"{name}={name}.npy"]
         subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
-        return np.asarray(np.load(Path(folder, "out.npy")))
+        return load(Path(folder, "out.npy"))
 
 
 def check_expression(kbench: Path, seed: int, tally: Tally) -> None:
@@ -115,7 +118,7 @@ def check_expression(kbench: Path, seed: int, tally: Tally) -> None:
     generator = _Generator(random)
     body = generator.array(random.randint(2, 4))
     reduction = random.choice(("", "", "", "", "", "sum", "sum", "max", "min"))
-    text, dtype = f"{reduction}({body})", ("float16", "float32", "float64")[seed % 3]
+    text, dtype = f"{reduction}({body})", list(FLOATS.values())[seed % len(FLOATS)]
     inputs = {name: _values(dtype, not reduction, rng) for name in "xyz"}
     keep = _settled(generator.steps, inputs, tally)
     if keep.sum() < 2:

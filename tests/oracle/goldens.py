@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tests.oracle.expressions import compare_expression
+from tests.oracle.formats import FLOATS, convert, load, with_f16_rules
 from tests.oracle.leniency import Array, Tally, compare
 
 
@@ -27,6 +28,9 @@ def _xxh128(data: bytes) -> str:
 def _recompute(op: str, operands: dict[str, Array]) -> Array:
     if op == "repeat":
         return np.repeat(operands["src"], operands["counts"], axis=1)
+    if op.startswith("to_"):
+        return convert(operands["x"], FLOATS[op.removeprefix("to_")])
+    operands = with_f16_rules(operands)
     if op == "clip":
         return np.asarray(np.clip(operands["x"], operands["lo"], operands["hi"]))
     if op == "nan_to_num":
@@ -40,7 +44,7 @@ def _check_case(case: Any, folder: Path, golden_hash: str, expression: str, tall
     name, op = case["name"], case["op"]
     checked = []
     for call in case["calls"]:
-        operands = {it["name"]: np.load(folder / it["file"]) for it in call["operands"]}
+        operands = {it["name"]: load(folder / it["file"]) for it in call["operands"]}
         ours = operands.pop("out")
         if expression:
             compare_expression(name, expression, operands, ours, tally)

@@ -43,6 +43,7 @@ def _is_signalling(x: Array) -> Array:
 
 
 def _sources_of_nan(x: Array) -> int:
+    x = x.astype("f4") if x.dtype.kind == "V" else x
     nans = np.isnan(x)
     return int(nans.sum()) + int(np.isnan(np.where(nans, 0, x).sum()))
 
@@ -50,7 +51,7 @@ def _sources_of_nan(x: Array) -> int:
 def unsettled(op: str, inputs: list[Array]) -> Iterator[tuple[int, Array, list[Any]]]:
     """Each class that applies: its number, the results in it, and the values allowed there."""
     a, b = inputs[0], inputs[-1]
-    if a.dtype.kind != "f":
+    if a.dtype.kind not in "fV":  # bf16's is V
         return
     wide = a.itemsize > 2
     if op in ("add", "multiply"):

@@ -23,8 +23,8 @@ static void write_term(char **text, uint64_t *seed, const struct dtype *dtype, i
         return;
     }
     const struct formula *op = FORMULA(repeat);
-    while (op == FORMULA(repeat) || op->reduction || !formula_has_dtype(op, dtype) ||
-           (op->kind == KIND_UNARY && random_below(seed, 2)))
+    while (op == FORMULA(repeat) || op->reduction || op->kind == KIND_CONVERSION ||
+           !formula_has_dtype(op, dtype) || (op->kind == KIND_UNARY && random_below(seed, 2)))
         op = &formulas[random_below(seed, FORMULA_COUNT)];
     for (int k = 0; k < op->inputs; k++) {
         bool fill = k > 0 && op->kind == KIND_NAN_TO_NUM;
@@ -117,8 +117,7 @@ TEST(random_float_expressions_match_the_reference) {
     const char *setting = getenv("KBENCH_TEST_EXPRESSIONS");
     int64_t count = 8;
     assert_succeeds(!setting || parse_integer(setting, &count));
-    for (const struct dtype *dtype = DTYPE(f16); dtype <= DTYPE(f64);
-         dtype += 1 + (dtype == DTYPE(f16)))
+    for (const struct dtype *dtype = DTYPE(f16); dtype <= DTYPE(f64); dtype++)
         for (int64_t done = 0; done < count; done += BATCH)
             check_batch(dtype, variant_for((uint64_t)done / BATCH),
                         (size_t)(count - done < BATCH ? count - done : BATCH),

@@ -85,7 +85,7 @@ static void assert_same_as_reference(const struct formula *op, const struct dtyp
 
 TEST(every_op_alone_is_its_reference_across_blocks) {
     const ptrdiff_t lengths[] = {0, 1, 512, 513, 2000, LONGEST};
-    for (const struct formula *op = FORMULA(repeat) + 1; op < formulas + FORMULA_COUNT; op++)
+    for (const struct formula *op = FORMULA(repeat) + 1; op < FORMULA(to_f16); op++)
         for (const struct dtype *dtype = DTYPE(f16); dtype <= DTYPE(u64); dtype++)
             for (size_t i = 0; i < 2 * COUNT_OF(lengths) && formula_has_dtype(op, dtype); i++)
                 assert_same_as_reference(op, dtype, lengths[i / 2], i % 2, i);

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "core/memory.h"
+#include "core/number.h"
 #include "core/random.h"
 #include "kernels/ceiling.h"
 #include "kernels/variants.h"
@@ -100,7 +102,7 @@ static void check_call(const struct variant *variant, kbench_kernel *kernel,
     ptrdiff_t n = below(longest[below(5)]) + formula_needs_elements(op), steps[OPERANDS] = {0},
               span = 0;
     ptrdiff_t rarity = (ptrdiff_t)1 << below(16);
-    bool dense = below(2);
+    bool dense = below(2), converts = op->kind == KIND_CONVERSION;
     char *args[OPERANDS], *lowest = NULL;
     memcpy(args, arenas, sizeof args);
     for (int k = 0; k <= op->inputs; k++) {
@@ -121,14 +123,15 @@ static void check_call(const struct variant *variant, kbench_kernel *kernel,
     }
     if (op->kind == KIND_NAN_TO_NUM && below(2))
         set_default_fills(args, dtype->part);
-    if (steps[0] == steps[op->inputs] && !op->reduction && below(3) == 0)
+    if (steps[0] == steps[op->inputs] && !op->reduction && !converts && below(3) == 0)
         args[0] = args[op->inputs];
     if (!agree(kernel, reference_kernel(op, dtype), args, &n, steps, lowest, span))
         fail_msg("%s %s %s: n %td, steps %td to %td", variant->name, op->name, dtype->name, n,
                  steps[0], steps[op->inputs]);
     struct ceiling_job job = {op->reduction ? CEILING_REDUCTION : CEILING_ELEMENTWISE, op->inputs,
                               dtype->size, (int)below(ceiling_ways())};
-    ceiling_loop(args, &n, steps, &job); /* it must stay inside the guards too */
+    if (!converts)                           /* the ceiling's loops have one item size */
+        ceiling_loop(args, &n, steps, &job); /* it must stay inside the guards too */
 }
 
 /* The overlaps of NumPy's reduce and accumulate. Half of the float arrays have a zero as their
@@ -194,7 +197,8 @@ static void check_variant(const struct variant *variant) {
             char *name = kernel_name(op, dtype);
             kbench_kernel *kernel = variant_kernel(variant, name);
             free(name);
-            for (int round = 0; round < (op->reduction ? 200 : 100); round++)
+            for (int round = 0; round < (op->reduction || op->kind == KIND_CONVERSION ? 200 : 100);
+                 round++)
                 check_call(variant, kernel, op, dtype);
             for (int round = 0; round < 200 && op->kind == KIND_BINARY; round++)
                 check_feedback(variant, kernel, op, dtype);
@@ -210,6 +214,37 @@ TEST(kernels_match_the_reference) {
         else
             check_variant(variant_at(i));
     }
+}
+
+/* Rounding by way of f32 goes wrong just beside a tie. The answers here owe nothing to the
+ * reference. */
+static void check_ties(kbench_kernel *kernel, const struct dtype *half, const struct dtype *from) {
+    const ptrdiff_t n = (ptrdiff_t)infinity_bits(half), steps[] = {from->size, 2};
+    const uint16_t *out = (uint16_t *)arenas[1];
+    for (int side = -1; side <= 1; side++) {
+        for (ptrdiff_t i = 0; i < n; i++) {
+            double value = element_to_double(half, (uint64_t)i);
+            double gap = element_to_double(half, i | 1) - element_to_double(half, i & ~1);
+            uint64_t bits, nudge = (uint64_t)1 << below(from->fraction_bits - 12);
+            element_from_double((value + gap / 2) * (i % 3 ? 1 : -1), from, &bits);
+            store_bits(arenas[0] + i * from->size, from->size, bits + (uint64_t)side * nudge);
+        }
+        kernel(arenas, &n, steps, (void *)&plain_strategy);
+        for (ptrdiff_t i = 0; i < n; i++)
+            assert_int_equal(out[i], (i + (side ? side > 0 : i & 1)) | (i % 3 ? 0 : 0x8000));
+    }
+}
+
+TEST(conversions_round_once_beside_every_tie) {
+    for (const struct formula *op = FORMULA(to_f16); op <= FORMULA(to_bf16); op++)
+        for (const struct dtype *from = DTYPE(f32); from <= DTYPE(f64); from++) {
+            const struct dtype *half = formula_operand_dtype(op, from, 1);
+            AUTO_FREE char *name = kernel_name(op, from);
+            check_ties(reference_kernel(op, from), half, from);
+            for (int i = 0; i < variant_count(); i++)
+                if (!variant_missing_feature(variant_at(i)))
+                    check_ties(variant_kernel(variant_at(i), name), half, from);
+        }
 }
 
 TEST(the_ceiling_writes_the_whole_output) {
@@ -265,6 +300,7 @@ TEST(unknown_kernels_are_null) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_match_the_reference),
+        cmocka_unit_test(conversions_round_once_beside_every_tie),
         cmocka_unit_test(the_ceiling_writes_the_whole_output),
         cmocka_unit_test(kbench_isa_caps_the_dispatch),
         cmocka_unit_test(kbench_strategy_forces_a_strategy),

@@ -11,7 +11,7 @@ typedef struct extremes partial_min;
 #define join_min(a, b) combine(a, b, false)
 
 #if LANE_IS_HALF
-/* Of +0 and -0, f16 keeps the first. There must be one. */
+/* Of +0 and -0, halves keep the first. There must be one. */
 INLINE ulane first_zero(const struct fast_path *path, char **args, ptrdiff_t n,
                         const ptrdiff_t *steps) {
     ptrdiff_t i = 0;

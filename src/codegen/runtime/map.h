@@ -37,8 +37,8 @@ struct fast_path {
 INLINE vec clip_sum(real (*add)(real, real), vec a, vec b, vec lo, vec hi) {
 #if VEC_X86
 #define CLIPPED(x) ISA_REAL(min_)(widen_low(hi), ISA_REAL(max_)(widen_low(lo), x))
-    return narrow(CLIPPED(add(widen_low(a), widen_low(b))),
-                  CLIPPED(add(widen_high(a), widen_high(b))));
+    return join_reals(CLIPPED(add(split_reals(a, 0), split_reals(b, 0))),
+                      CLIPPED(add(split_reals(a, 1), split_reals(b, 1))));
 #else
     return op_clip_scalars(in_reals2(add, a, b), lo, hi);
 #endif

@@ -10,7 +10,7 @@ typedef real partial_sum;
 
 INLINE partial_sum start_sum(vec x) {
 #if LANE_IS_HALF
-    return widen_low(x) + widen_high(x);
+    return split_reals(x, 0) + split_reals(x, 1);
 #else
     return x;
 #endif

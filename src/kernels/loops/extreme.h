@@ -104,7 +104,7 @@ INLINE ulane finish_extreme(struct extremes tally, const struct source *source, 
     ulane result = winner(combine_lanes(tally, largest), largest);
 #if LANE_IS_HALF
     if (UNLIKELY((result & (SIGN_BIT - 1)) == 0))
-        return find_first(source, layout, 0, n, 0, 0, result); /* f16 keeps the first zero */
+        return find_first(source, layout, 0, n, 0, 0, result); /* halves keep the first zero */
 #else
     (void)source, (void)layout, (void)from, (void)n;
 #endif

@@ -42,7 +42,7 @@ INLINE vec apply_to(struct feedback_plan plan, vec a, vec b) {
 #define REAL_ARITHMETIC(symbol, a, b) ((symbol) == '/' ? (a) / (b) : ARITHMETIC(symbol, a, b))
 
 /* Scalar arithmetic, for its short latency. A NaN ends the chain, since every later result is that
- * NaN too. Unless it `accumulates`, an f16 total stays in f32 until the end. */
+ * NaN too. Unless it `accumulates`, a total of halves stays in f32 until the end. */
 INLINE void compute_in_turn(char symbol, const char *first, struct chain chain, bool accumulates) {
     ulane bits = UNALIGNED(ulane, first);
     real_lane total = real_at(first);
@@ -54,7 +54,7 @@ INLINE void compute_in_turn(char symbol, const char *first, struct chain chain, 
             UNALIGNED(ulane, chain.out) = rounded(total);
 #if LANE_IS_HALF
         if (accumulates)
-            total = widen_low(narrow((real){total}, (real){total}))[0];
+            total = split_reals(join_reals((real){total}, (real){total}), 0)[0];
 #endif
     }
     if (chain.n == 0) {
@@ -84,7 +84,7 @@ INLINE void reduce_in_turn(char symbol, struct chain chain) {
 }
 
 #if LANE_IS_HALF
-/* Orders f16 numbers as order_key does. */
+/* Orders halves as order_key does. */
 INLINE int scalar_key(ulane bits) {
     return bits & SIGN_BIT ? SIGN_BIT - bits : bits;
 }
@@ -124,7 +124,7 @@ INLINE void run_in_turn(struct feedback_plan plan, const char *first, struct cha
         compute_in_turn(plan.symbol, first, chain, true);
 }
 
-/* Of zeros that tie, f16 keeps the first and the others take the last. There must be one. */
+/* Of zeros that tie, halves keep the first and the others take the last. There must be one. */
 OUTLINE ulane winning_zero(const char *p, ptrdiff_t step, ptrdiff_t n) {
     if (LANE_IS_HALF)
         return find_in_array(p, step, n, 0, 0, 0);

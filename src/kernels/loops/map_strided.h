@@ -54,7 +54,7 @@ enum { PICKED_ELEMENTS = 0 };
 /* Half a vector is better than single elements, unless it converts f16 in software. */
 INLINE bool suits_narrower(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps) {
     (void)plan, (void)steps;
-    return VEC_BYTES == 32 && !LANE_IS_HALF && MANY_LANES && n >= LANES / 2 && n < LANES;
+    return VEC_BYTES == 32 && !LANE_IS_F16 && MANY_LANES && n >= LANES / 2 && n < LANES;
 }
 
 /* In a shorter call, preparing pickers costs more than they save. */

@@ -20,7 +20,8 @@ INLINE vec op_sign(vec x) {
 }
 
 /* Each defines op_<name> by an expression in reals. op_<name>_one_nan is a cheaper form for
- * operands that cannot be two different NaNs, as in x * x or x * 2. */
+ * operands that cannot be two different NaNs, as in x * x or x * 2. bf16 makes sure of that before
+ * it widens, which is half the work. */
 #define REAL_UNARY(name, expression)                                                               \
     INLINE real name##_of_real(real x) {                                                           \
         return expression;                                                                         \
@@ -32,17 +33,18 @@ INLINE vec op_sign(vec x) {
     INLINE real name##_of_reals(real a, real b) {                                                  \
         return settle_nan(a operator second(a, b), a, b);                                          \
     }                                                                                              \
-    INLINE vec op_##name(vec a, vec b) {                                                           \
-        return in_reals2(name##_of_reals, a, b);                                                   \
-    }                                                                                              \
     INLINE real name##_of_one_nan(real a, real b) {                                                \
         return settle_nan(a operator b, a, b);                                                     \
     }                                                                                              \
     INLINE vec op_##name##_one_nan(vec a, vec b) {                                                 \
         return in_reals2(name##_of_one_nan, a, b);                                                 \
+    }                                                                                              \
+    INLINE vec op_##name(vec a, vec b) {                                                           \
+        return LANE_IS_BF16 ? op_##name##_one_nan(a, (vec)clear((ivec)b, is_nan(a)))               \
+                            : in_reals2(name##_of_reals, a, b);                                    \
     }
 
-#if LANE_IS_HALF && VEC_MASKS
+#if LANE_IS_F16 && VEC_MASKS
 #define ROUNDING(name, mode)                                                                       \
     INLINE vec op_##name(vec x) {                                                                  \
         return round_halves(x, mode);                                                              \

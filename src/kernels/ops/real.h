@@ -1,7 +1,7 @@
-/* What float arithmetic needs around the bare operators: x86's NaNs on every CPU, and f16. */
+/* What float arithmetic needs around the bare operators: x86's NaNs on every CPU, and halves. */
 #pragma once
 
-#include "kernels/vec/vec.h"
+#include "kernels/vec/halves.h"
 
 #if LANE_IS_FLOAT
 /* The second operand of an operator. Given two NaNs, x86 returns whichever the compiler put
@@ -32,25 +32,25 @@ INLINE real low_reals(vec v) {
 
 INLINE real_lane real_at(const char *p) {
 #if LANE_IS_HALF
-    return widen_low(load_splat(p))[0];
+    return split_reals(load_splat(p), 0)[0];
 #else
     return UNALIGNED(real_lane, p);
 #endif
 }
 
-/* The bits of a real, rounded to the lane's type. */
+/* The bits of a real that is no NaN, rounded to the lane's type. */
 INLINE ulane rounded(real_lane sum) {
 #if LANE_IS_HALF
-    return first_lane(narrow((real){sum}, (real){sum}));
+    return first_lane(join_reals((real){sum}, (real){sum}));
 #else
     return first_lane((vec){sum});
 #endif
 }
 
-/* Applies a function of reals to vecs. f16 widens to f32 and rounds once. */
+/* Applies a function of reals to vecs. Halves widen to f32 and round once. */
 INLINE vec in_reals(real (*function)(real), vec x) {
 #if LANE_IS_HALF
-    return narrow(function(widen_low(x)), function(widen_high(x)));
+    return join_reals(function(split_reals(x, 0)), function(split_reals(x, 1)));
 #else
     return function(x);
 #endif
@@ -58,7 +58,8 @@ INLINE vec in_reals(real (*function)(real), vec x) {
 
 INLINE vec in_reals2(real (*function)(real, real), vec a, vec b) {
 #if LANE_IS_HALF
-    return narrow(function(widen_low(a), widen_low(b)), function(widen_high(a), widen_high(b)));
+    return join_reals(function(split_reals(a, 0), split_reals(b, 0)),
+                      function(split_reals(a, 1), split_reals(b, 1)));
 #else
     return function(a, b);
 #endif

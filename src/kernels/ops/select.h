@@ -4,7 +4,7 @@
 #include "kernels/vec/vec.h"
 
 #if LANE_IS_HALF
-/* f16 stays in integer lanes, and a tie gives a. */
+/* Halves stay in integer lanes, and a tie gives a. */
 #if VEC_MASKS
 /* Keys that order numbers upwards, or downwards, with every NaN above them all. */
 INLINE ivec rising_key(vec x) {
@@ -94,8 +94,9 @@ INLINE bool are_usual_bounds(ulane lo, ulane hi) {
 }
 
 /* clip for scalars that are_usual_bounds: lo <= hi, and +0 <= hi. As signed integers, the bits of
- * f16 order the positive numbers, and as unsigned ones the negative. Doubling drops the sign, and
- * an offset of 2 then puts the zeros above the NaNs, so that a lower bound of +0 leaves -0 alone.
+ * halves order the positive numbers, and as unsigned ones the negative. Doubling drops the sign,
+ * and an offset of 2 then puts the zeros above the NaNs, so that a lower bound of +0 leaves -0
+ * alone.
  */
 INLINE vec op_clip_usual(vec x, vec lo, vec hi) {
     mask negative = lo < 0;

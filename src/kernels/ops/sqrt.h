@@ -13,9 +13,10 @@ INLINE real exact_reciprocal(real x) {
     return 1 / x;
 }
 
-#if LANE_IS_HALF && VEC_ESTIMATES
+#if LANE_IS_F16 && VEC_ESTIMATES
 /* From any estimate within 1.5 * 2^-12, one step gets near enough to round to the right f16. The
- * unit tests try every such estimate for every significand. */
+ * unit tests try every such estimate for every significand. bf16 has all of f32's exponents, so
+ * its steps could underflow. */
 INLINE real refine_sqrt(real x, real estimate) {
     real root = x * estimate;
     real residual =
@@ -32,16 +33,17 @@ INLINE real refine_reciprocal(real x, real estimate) {
 INLINE vec op_sqrt(vec x) {
     real high = widen_high(x);
 #if VEC_MASKS
-    return narrow(exact_sqrt(widen_low(x)), sqrt_for_half(high));
+    return narrow_to_f16(exact_sqrt(widen_low(x)), sqrt_for_half(high));
 #else
     real tame = ISA_REAL(min_)((real){0} + 0x1p20F, high + 0x1p-100F); /* neither zero nor inf */
-    return narrow(exact_sqrt(widen_low(x)), refine_sqrt(high, estimate_inverse_sqrt(tame)));
+    return narrow_to_f16(exact_sqrt(widen_low(x)), refine_sqrt(high, estimate_inverse_sqrt(tame)));
 #endif
 }
 
 INLINE vec op_reciprocal(vec x) {
     real high = widen_high(x);
-    return narrow(exact_reciprocal(widen_low(x)), refine_reciprocal(high, estimate_inverse(high)));
+    return narrow_to_f16(exact_reciprocal(widen_low(x)),
+                         refine_reciprocal(high, estimate_inverse(high)));
 }
 #else
 INLINE vec op_sqrt(vec x) {

@@ -59,7 +59,7 @@ INLINE real estimate_inverse_sqrt(real x) {
 #endif
 }
 
-#if LANE_IS_HALF
+#if REAL_BITS == 32
 INLINE real estimate_inverse(real x) {
     return simde_mm256_rcp_ps(x);
 }
@@ -69,16 +69,17 @@ INLINE __m128i half_of(vec v, int which) {
 }
 
 /* Native: SIMDe 0.7 converts lane by lane. */
-INLINE real widen_low(vec v) {
-    return _mm256_cvtph_ps(half_of(v, 0));
+INLINE real widen_cell(__m128i halves, int format) {
+    return format == FORMAT_f16 ? (real)_mm256_cvtph_ps(halves)
+                                : (real)((vec_u32)_mm256_cvtepu16_epi32(halves) << 16);
+}
+
+INLINE real widen_halves(vec v, int which, int format) {
+    return widen_cell(half_of(v, which), format);
 }
 
 INLINE real widen_eight(const char *p) {
-    return _mm256_cvtph_ps(UNALIGNED(__m128i, p));
-}
-
-INLINE real widen_high(vec v) {
-    return _mm256_cvtph_ps(half_of(v, 1));
+    return widen_cell(UNALIGNED(__m128i, p), FRACTION_BITS);
 }
 
 INLINE unsigned __int128 narrow_half(real x) {
@@ -87,8 +88,17 @@ INLINE unsigned __int128 narrow_half(real x) {
     return (unsigned __int128)half;
 }
 
-INLINE vec narrow(real low, real high) {
+INLINE vec narrow_to_f16(real low, real high) {
     return (vec)(vec_u128){narrow_half(low), narrow_half(high)};
+}
+
+INLINE vec_f64 widen_floats(real x, int which) {
+    return simde_mm256_cvtps_pd((__m128)half_of((vec)x, which));
+}
+
+INLINE real narrow_doubles(vec_f64 low, vec_f64 high) {
+    return (real)join_cells(
+        (__m128i[]){(__m128i)simde_mm256_cvtpd_ps(low), (__m128i)simde_mm256_cvtpd_ps(high)});
 }
 #endif
 

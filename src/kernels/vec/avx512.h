@@ -131,20 +131,23 @@ INLINE bool any_above(vec_u64 a, vec_u64 b) {
     return _mm512_cmpgt_epu64_mask((isa_int)a, (isa_int)b) != 0;
 }
 
+/* v, plus 1 in the lanes where x > limit. */
+INLINE vec_u16 increment_where_above(vec_u16 v, vec_u16 x, uint16_t limit) {
+    __mmask32 where = _mm512_cmpgt_epu16_mask((isa_int)x, (isa_int)((vec_u16){0} + limit));
+    return (vec_u16)_mm512_mask_add_epi16((isa_int)v, where, (isa_int)v, _mm512_set1_epi16(1));
+}
+
+INLINE vec_u16 choose_where_above(vec_u16 x, uint16_t limit, vec_u16 yes, vec_u16 no) {
+    __mmask32 where = _mm512_cmpgt_epu16_mask((isa_int)x, (isa_int)((vec_u16){0} + limit));
+    return (vec_u16)_mm512_mask_blend_epi16(where, (isa_int)no, (isa_int)yes);
+}
+
 INLINE bool all(mask m) {
     return !any(~m);
 }
 
 INLINE real estimate_inverse_sqrt(real x) {
     return ISA(VEC_JOIN(rsqrt14_, REAL_SUFFIX))(x);
-}
-
-/* Eight f16 or f32 from each place, as floats. */
-INLINE __m512 load_two_groups(const char *low, const char *high) {
-    if (LANE_IS_HALF)
-        return _mm512_cvtph_ps(_mm256_set_m128i(UNALIGNED(__m128i, high), UNALIGNED(__m128i, low)));
-    return _mm512_insertf32x8(_mm512_castps256_ps512(UNALIGNED(__m256, low)),
-                              UNALIGNED(__m256, high), 1);
 }
 
 /* The lower halves of a and b, or the upper. */
@@ -156,11 +159,7 @@ INLINE __m256 half_of_reals(real x, ptrdiff_t which) {
     return which ? _mm512_extractf32x8_ps((__m512)x, 1) : _mm512_castps512_ps256((__m512)x);
 }
 
-#if LANE_IS_HALF
-INLINE real estimate_inverse(real x) {
-    return _mm512_rcp14_ps(x);
-}
-
+#if REAL_BITS == 32
 /* As a copy, half of a load becomes a load of its own. */
 INLINE __m256i half_of(vec v, ptrdiff_t which) {
     __m256i half;
@@ -168,14 +167,49 @@ INLINE __m256i half_of(vec v, ptrdiff_t which) {
     return half;
 }
 
-INLINE real widen_low(vec v) {
-    return _mm512_cvtph_ps(half_of(v, 0));
+INLINE vec join_halves(__v4du a, __v4du b) {
+    __asm__("" : "+v"(a), "+v"(b)); /* converting straight to memory runs at half the rate on AMD */
+    return (vec)(vec_u64){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]};
 }
 
-INLINE real widen_high(vec v) {
-    return _mm512_cvtph_ps(half_of(v, 1));
+INLINE real widen_sixteen(__m256i halves, int format) {
+    return format == FORMAT_f16 ? (real)_mm512_cvtph_ps(halves)
+                                : (real)((vec_u32)_mm512_cvtepu16_epi32(halves) << 16);
 }
 
+INLINE real widen_halves(vec v, int which, int format) {
+    return widen_sixteen(half_of(v, which), format);
+}
+
+INLINE __m256 widen_eight(const char *p) {
+    __m128i halves = UNALIGNED(__m128i, p);
+    return LANE_IS_F16 ? _mm256_cvtph_ps(halves)
+                       : (__m256)_mm256_slli_epi32(_mm256_cvtepu16_epi32(halves), 16);
+}
+
+/* Eight halves or f32 from each place, as floats. */
+INLINE real load_two_groups(const char *low, const char *high) {
+    if (LANE_IS_HALF)
+        return widen_sixteen(_mm256_set_m128i(UNALIGNED(__m128i, high), UNALIGNED(__m128i, low)),
+                             FRACTION_BITS);
+    return _mm512_insertf32x8(_mm512_castps256_ps512(UNALIGNED(__m256, low)),
+                              UNALIGNED(__m256, high), 1);
+}
+
+INLINE vec narrow_to_f16(real low, real high) {
+    return join_halves((__v4du)_mm512_cvtps_ph(low, 0), (__v4du)_mm512_cvtps_ph(high, 0));
+}
+
+INLINE vec_f64 widen_floats(real x, int which) {
+    return _mm512_cvtps_pd((__m256)half_of((vec)x, which));
+}
+
+INLINE real narrow_doubles(vec_f64 low, vec_f64 high) {
+    return (real)join_halves((__v4du)_mm512_cvtpd_ps(low), (__v4du)_mm512_cvtpd_ps(high));
+}
+#endif
+
+#if LANE_IS_HALF
 /* v, negated in the lanes where x <= limit. */
 INLINE ivec negate_where_at_most(ivec v, ivec x, ivec limit) {
     __mmask32 where = _mm512_cmple_epi16_mask((isa_int)x, (isa_int)limit);
@@ -185,6 +219,12 @@ INLINE ivec negate_where_at_most(ivec v, ivec x, ivec limit) {
 INLINE ivec negate_where_at_most_unsigned(ivec v, uvec x, uvec limit) {
     __mmask32 where = _mm512_cmple_epu16_mask((isa_int)x, (isa_int)limit);
     return (ivec)_mm512_mask_sub_epi16((isa_int)v, where, (isa_int){0}, (isa_int)v);
+}
+#endif
+
+#if LANE_IS_F16
+INLINE real estimate_inverse(real x) {
+    return _mm512_rcp14_ps(x);
 }
 
 /* Each lane gets the entry of a table for its f16 exponent. */
@@ -215,16 +255,6 @@ INLINE real sqrt_for_half(real x) {
     real residual = _mm512_fnmadd_round_ps(root, root, x, QUIETLY);
     root = _mm512_fmadd_round_ps(residual, estimate * 0.5F, root, QUIETLY);
     return _mm512_fixupimm_ps(root, x, _mm512_set1_epi32(KEEP_ZERO_AND_INF), 0);
-}
-
-INLINE __m256 widen_eight(const char *p) {
-    return _mm256_cvtph_ps(UNALIGNED(__m128i, p));
-}
-
-INLINE vec narrow(real low, real high) {
-    __v4du a = (__v4du)_mm512_cvtps_ph(low, 0), b = (__v4du)_mm512_cvtps_ph(high, 0);
-    __asm__("" : "+v"(a), "+v"(b));
-    return (vec)(vec_u64){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]};
 }
 #endif
 

@@ -4,7 +4,7 @@
 
 #include "kernels/vec/vec.h"
 
-#if LANE_IS_HALF && VEC_MASKS
+#if LANE_IS_F16 && VEC_MASKS
 enum { EXPONENT_OF_ONE = 15, EXPONENT_OF_NAN = 31, ONE_BITS = EXPONENT_OF_ONE << FRACTION_BITS };
 
 /* At exponent e, from that of 1: the bits that are worth less than 1. */

@@ -49,30 +49,41 @@ INLINE bool any(mask m) {
 #endif
 }
 
-#if LANE_IS_HALF && ISA_IS(neon)
-/* Native: SIMDe converts lane by lane and mishandles NaNs. */
-INLINE real widen_low(vec v) {
-    return (real)vcvt_f32_f16(vget_low_f16((float16x8_t)v));
+#if REAL_BITS == 32
+/* On neon, f16 is native: SIMDe converts lane by lane and mishandles NaNs. */
+INLINE real widen_halves(vec v, int which, int format) {
+#if ISA_IS(neon)
+    if (format == FORMAT_f16)
+        return (real)(which ? vcvt_high_f32_f16((float16x8_t)v)
+                            : vcvt_f32_f16(vget_low_f16((float16x8_t)v)));
+#endif
+    isa_int upper = which ? simde_mm_unpackhi_epi16((isa_int){0}, (isa_int)v)
+                          : simde_mm_unpacklo_epi16((isa_int){0}, (isa_int)v);
+    return format == FORMAT_f16 ? software_widen((vec_i32)upper) : (real)upper;
 }
 
-INLINE real widen_high(vec v) {
-    return (real)vcvt_high_f32_f16((float16x8_t)v);
-}
-
-INLINE vec narrow(real low, real high) {
+INLINE vec narrow_to_f16(real low, real high) {
+#if ISA_IS(neon)
     return (vec)vcvt_high_f16_f32(vcvt_f16_f32((float32x4_t)low), (float32x4_t)high);
-}
-#elif LANE_IS_HALF
-INLINE real widen_low(vec v) {
-    return software_widen((vec_i32)simde_mm_unpacklo_epi16((isa_int){0}, (isa_int)v));
-}
-
-INLINE real widen_high(vec v) {
-    return software_widen((vec_i32)simde_mm_unpackhi_epi16((isa_int){0}, (isa_int)v));
-}
-
-INLINE vec narrow(real low, real high) {
+#else
     return (vec)simde_mm_packs_epi32((isa_int)software_narrow(low), (isa_int)software_narrow(high));
+#endif
+}
+
+INLINE vec_f64 widen_floats(real x, int which) {
+#if ISA_IS(neon)
+    return which ? vcvt_high_f64_f32(x) : vcvt_f64_f32(vget_low_f32(x));
+#else
+    return simde_mm_cvtps_pd(which ? (real)simde_mm_movehl_ps(x, x) : x);
+#endif
+}
+
+INLINE real narrow_doubles(vec_f64 low, vec_f64 high) {
+#if ISA_IS(neon)
+    return vcvt_high_f32_f64(vcvt_f32_f64(low), high);
+#else
+    return simde_mm_movelh_ps(simde_mm_cvtpd_ps(low), simde_mm_cvtpd_ps(high));
+#endif
 }
 #endif
 

@@ -26,7 +26,7 @@ INLINE real software_round(real x, enum rounding mode) {
     return (real)((real_mask)result | sign);
 }
 
-#if LANE_IS_HALF
+#if REAL_BITS == 32
 enum { HALF_REBIAS = (127 - 15) << 23, HALF_MIN_NORMAL = (127 - 14) << 23 };
 
 /* Each lane holds an f16 in its upper half. A signalling NaN stays one. */

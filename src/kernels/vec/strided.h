@@ -154,8 +154,8 @@ INLINE vec load_at_step(const char *p, ptrdiff_t step) {
     return pieces_for(step) ? pick_at_step(p, step, false) : gather(p, step);
 }
 
-/* The same, for f16 that is about to be widened. On AVX2, picking the halves apart is cheaper than
- * splitting them later. */
+/* The same, for halves that are about to be widened. On AVX2, picking each window apart is cheaper
+ * than splitting the vector later. */
 INLINE vec load_to_widen(const char *p, ptrdiff_t step) {
 #if LANE_IS_HALF && ISA_IS(avx2)
     if (pieces_for(step))

@@ -1,5 +1,5 @@
 /* The types of the vector layer. Two macros, set before the first include, select them:
- *   VEC_DTYPE  f16, f32, f64, i8 ... u64 (default u8)
+ *   VEC_DTYPE  f16, bf16, f32, f64, i8 ... u64 (default u8)
  *   VEC_ISA    portable, sse4, avx2, avx512 or neon (default: the best that the flags allow) */
 #pragma once
 
@@ -60,8 +60,14 @@
 #define VEC_BYTES 16
 #endif
 
+/* A float format goes by its number of fraction bits. */
+#define FORMAT_f16 10
+#define FORMAT_bf16 7
+#define FORMAT_f32 23
+#define FORMAT_f64 52
+
 /* A dtype's code is its class (unsigned, signed, float) in one hex digit and its size in another.
- */
+ * A float's format comes before both. */
 #define LANE_CODE_u8 0x01
 #define LANE_CODE_u16 0x02
 #define LANE_CODE_u32 0x04
@@ -70,13 +76,16 @@
 #define LANE_CODE_i16 0x12
 #define LANE_CODE_i32 0x14
 #define LANE_CODE_i64 0x18
-#define LANE_CODE_f16 0x22
-#define LANE_CODE_f32 0x24
-#define LANE_CODE_f64 0x28
+#define LANE_CODE_f16 (FORMAT_f16 << 8 | 0x22)
+#define LANE_CODE_bf16 (FORMAT_bf16 << 8 | 0x22)
+#define LANE_CODE_f32 (FORMAT_f32 << 8 | 0x24)
+#define LANE_CODE_f64 (FORMAT_f64 << 8 | 0x28)
 #define LANE_CODE VEC_JOIN(LANE_CODE_, VEC_DTYPE)
 #define LANE_IS_UNSIGNED (LANE_CODE >> 4 == 0)
-#define LANE_IS_FLOAT (LANE_CODE >> 4 == 2)
-#define LANE_IS_HALF (LANE_CODE == LANE_CODE_f16)
+#define LANE_IS_FLOAT ((LANE_CODE & 0xf0) == 0x20)
+#define LANE_IS_HALF ((LANE_CODE & 0xff) == 0x22) /* f16 or bf16 */
+#define LANE_IS_F16 (LANE_CODE == LANE_CODE_f16)
+#define LANE_IS_BF16 (LANE_CODE == LANE_CODE_bf16)
 #define LANE_BYTES ((ptrdiff_t)(LANE_CODE & 15))
 #define LANES (VEC_BYTES / LANE_BYTES)
 
@@ -94,9 +103,11 @@
 typedef VECTOR_OF(uint8_t) vec_u8;
 typedef VECTOR_OF(int8_t) vec_i8;
 typedef VECTOR_OF(uint16_t) vec_u16;
+typedef VECTOR_OF(int16_t) vec_i16;
 typedef VECTOR_OF(uint32_t) vec_u32;
 typedef VECTOR_OF(int32_t) vec_i32;
 typedef VECTOR_OF(uint64_t) vec_u64;
+typedef VECTOR_OF(double) vec_f64;
 
 /* A lane's bits as integers. A comparison gives a mask: all ones in the lanes where it holds. */
 typedef VEC_JOIN(VEC_JOIN(uint, LANE_BITS), _t) ulane;
@@ -105,7 +116,7 @@ typedef VECTOR_OF(ulane) uvec;
 typedef VECTOR_OF(ilane) ivec;
 typedef ivec mask;
 
-/* Float arithmetic runs in `real` lanes. An f16 vec holds bit patterns and widens to two reals. */
+/* Float arithmetic runs in `real` lanes. A vec of halves holds bits, and widens to two reals. */
 #if LANE_BITS == 64
 typedef double real_lane;
 typedef VECTOR_OF(int64_t) real_mask;
@@ -129,7 +140,7 @@ typedef ilane lane;
 typedef VECTOR_OF(lane) vec;
 
 #define SIGN_BIT ((ulane)((ulane)1 << (LANE_BITS - 1)))
-#define FRACTION_BITS (LANE_BITS == 64 ? 52 : LANE_BITS == 32 ? 23 : LANE_BITS == 16 ? 10 : 1)
+#define FRACTION_BITS (LANE_IS_FLOAT ? LANE_CODE >> 8 : 1)
 #define INFINITY_BITS ((ulane)(SIGN_BIT - ((ulane)1 << FRACTION_BITS)))
 #define QUIET_BIT ((ulane)((ulane)1 << (FRACTION_BITS - 1)))
 #define DEFAULT_NAN_BITS ((ulane)(SIGN_BIT | INFINITY_BITS | QUIET_BIT))

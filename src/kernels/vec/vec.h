@@ -10,7 +10,9 @@
  *   store_streaming(p, v)     an aligned store that bypasses the caches
  *   any(m)                    whether a lane of the mask is set
  *   real_round(x, mode)       to an integer, quieting NaNs
- *   widen_low, widen_high, narrow   between an f16 vec and two reals
+ *   widen_halves(v, which, format)  the lower or upper half of v's f16 or bf16 lanes, as f32
+ *   narrow_to_f16(low, high)        two vectors of f32, rounded into one
+ *   widen_floats, narrow_doubles    the same between f32 and f64
  * With VEC_ESTIMATES, also all(m), and estimate_inverse and estimate_inverse_sqrt, which are
  * within 1.5 * 2^-12. VEC_MASKS stands for all else that AVX-512 has, which avx512.h explains in
  * place. */
@@ -56,13 +58,14 @@ INLINE void store(char *p, vec v) {
     UNALIGNED(vec, p) = v;
 }
 
-/* The same, for a result of narrow(). On x86, storing the halves is cheaper than joining them. */
+/* The same, for a result of narrow_to_f16(). On x86, storing its parts is cheaper than joining
+ * them. */
 INLINE void store_narrowed(char *p, vec v) {
-#if LANE_IS_HALF && ISA_IS(avx512)
+#if LANE_IS_F16 && ISA_IS(avx512)
     vec_u64 words = (vec_u64)v;
     UNALIGNED(__m256i, p) = (__m256i)(__v4du){words[0], words[1], words[2], words[3]};
     UNALIGNED(__m256i, p + 32) = (__m256i)(__v4du){words[4], words[5], words[6], words[7]};
-#elif LANE_IS_HALF && ISA_IS(avx2)
+#elif LANE_IS_F16 && ISA_IS(avx2)
     UNALIGNED(__m128i, p) = half_of(v, 0);
     UNALIGNED(__m128i, p + 16) = half_of(v, 1);
 #else
@@ -203,7 +206,7 @@ INLINE mask is_nan(vec x) {
 #endif
 
 #if LANE_IS_HALF
-/* An integer that orders f16 numbers as their values do. Both zeros give 0. */
+/* An integer that orders halves as their values do. Both zeros give 0. */
 INLINE ivec order_key(vec x) {
 #if ISA_IS(sse4) || ISA_IS(avx2)
     return (ivec)ISA(sign_epi16)((isa_int)magnitude(x), (isa_int)x);
