@@ -112,8 +112,8 @@ unsigned contract_objections(const struct contract *contract, const struct call 
         objections |= step_objections(contract, call, i);
         against |=
             address_objections(contract, call, extent, i) | twin_objections(contract, call, i);
-        if (extent->step && labs(extent->step) < extent->dtype->size) /* which mixes its values */
-            against |= WORDS_ON_INPUTS;
+        if ((extent->step && labs(extent->step) < extent->dtype->size) || call_interleaves(call, i))
+            against |= WORDS_ON_INPUTS; /* since its values are not the ones that were drawn */
     }
     return objections | (against & contract->words);
 }

@@ -4,7 +4,12 @@
 
 #include "core/random.h"
 
-enum { LONGEST_FAR = 256, LARGEST_GAP = 1 << 16, LARGEST_COUNT = 1 << 30 };
+enum {
+    LONGEST_FAR = 256,
+    LONGEST_INTERLEAVED = 4096,
+    LARGEST_GAP = 1 << 16,
+    LARGEST_COUNT = 1 << 30
+};
 #define LONGEST ((int64_t)1 << 34)
 #define FARTHEST_STEP ((int64_t)3 << 32)
 
@@ -49,7 +54,13 @@ int64_t call_count(const struct call *call, int64_t index) {
 }
 
 int call_leader(const struct call *call, int operand) {
-    return call->twins >> operand & 1 ? __builtin_ctzll((uint64_t)call->twins) : operand;
+    if (!(call->twins >> operand & 1))
+        return operand;
+    int leader = __builtin_ctzll((uint64_t)call->twins);
+    for (int i = leader + 1; i < call->op->inputs; i++)
+        if (call->twins >> i & 1 && labs(call->steps[i]) > labs(call->steps[leader]))
+            leader = i;
+    return leader;
 }
 
 static int64_t total_of_counts(const struct call *call) {
@@ -100,6 +111,12 @@ void call_layout(const struct call *call, struct layout *layout) {
     for (int operand = op->count - 1; operand >= 0; operand--) { /* outputs first */
         measure(call, layout, operand);
         place(call, layout, operand);
+    }
+    for (int operand = 0; call->twins && operand < op->inputs; operand++) {
+        struct extent *extent = &layout->extents[operand];
+        int64_t shift = layout->extents[call_leader(call, operand)].first - extent->first;
+        extent->first += shift;
+        extent->low += shift;
     }
 }
 
@@ -152,6 +169,13 @@ static bool has_valid_sizes(const struct call *call) {
     return product > 0 && product < 0x1p60;
 }
 
+/* A twin with a step of its own stays within its leader's span. */
+static bool fits_in_leader(const struct call *call, int64_t step, int64_t widest) {
+    return step == widest ||
+           (labs(widest) < FAR_STEP && call->n > 0 && call->beside == NONE &&
+            (!step || ((step < 0) == (widest < 0) && call->n <= LONGEST_INTERLEAVED)));
+}
+
 static bool is_valid_operand(const struct call *call, int operand) {
     const struct op *op = call->op;
     const struct operand *described = &op->operands[operand];
@@ -164,10 +188,10 @@ static bool is_valid_operand(const struct call *call, int operand) {
         return false;
     if (labs(step) >= FAR_STEP && (call->n > LONGEST_FAR || call->beside != NONE))
         return false;
-    if (call->twins >> operand & 1) { /* twins lie where the first of them does */
+    if (call->twins >> operand & 1) { /* twins start where their leader does */
         const struct operand *first = &op->operands[leader];
         if (described->role != ROLE_INPUT || described->dtype != first->dtype ||
-            step != call->steps[leader] || !op_has_one_length(op) ||
+            !fits_in_leader(call, step, call->steps[leader]) || !op_has_one_length(op) ||
             (leader != operand && (operand == call->in_place || operand == call->beside)))
             return false;
     }

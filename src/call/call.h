@@ -56,7 +56,7 @@ struct call {
     int64_t in_place; /* the input that is also the output, or NONE. At step 0 it is a `reduce`. */
     int64_t ahead;    /* the output is one step ahead of that input, as in `accumulate` */
     int64_t beside;   /* the input that touches the output's unguarded end, or NONE */
-    int64_t twins;    /* a bit for each of the inputs that are one array */
+    int64_t twins;    /* a bit for each of the inputs that start at one address */
     int64_t prefill;  /* 0: the output starts as the answer's complement; else as its low byte */
     int64_t strategy; /* 0, or 1 + the number of the strategy that built-in kernels must follow */
     struct counts counts;
@@ -101,8 +101,14 @@ void call_plant(struct call *call, int operand, int64_t at, int64_t count, uint6
 /* Patterned count number `index`. */
 int64_t call_count(const struct call *call, int64_t index);
 
-/* The input whose memory and values this one has: itself, unless it is a twin. */
+/* The input whose memory and values this one has: itself, or the first twin with the widest step.
+ */
 int call_leader(const struct call *call, int operand);
+
+/* Whether it is a twin whose elements lie between its leader's, and are whatever is there. */
+static inline bool call_interleaves(const struct call *call, int operand) {
+    return call->steps[operand] && call->steps[operand] != call->steps[call_leader(call, operand)];
+}
 
 /* Where one operand lies. */
 struct extent {

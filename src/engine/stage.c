@@ -210,9 +210,10 @@ bool stage_set(struct stage *stage, const struct call *call, const struct layout
         stage_solve(stage, &stage->solution);
 
     const struct region *regions[MAX_OPERANDS] = {0};
-    for (int turn = 0; turn < op->count; turn++) { /* outputs first: inputs may lie in them */
+    for (int turn = 0; turn < 2 * op->count; turn++) { /* last, those that lie in another */
         int operand = (op->output + turn) % op->count;
-        if (!place_operand(stage, operand, &regions[operand]))
+        if ((layout->extents[operand].home == operand) == (turn < op->count) &&
+            !place_operand(stage, operand, &regions[operand]))
             return false;
     }
     EACH_INPUT (i, op)

@@ -19,7 +19,8 @@ bool can_tile(const struct call *call, const struct layout *layout) {
         return has_short_period(call);
     bool can = call_is_elementwise(call) && !function_exists(&call->op->prepare);
     EACH_INPUT (i, call->op)
-        can &= values_repeat(call, i) && !overlaps_itself(&layout->extents[i]);
+        can &= values_repeat(call, i) && !overlaps_itself(&layout->extents[i]) &&
+               !call_interleaves(call, i);
     for (const struct plant *p = call->plants; p->count; p++)
         can &= !call_has_array(call, (int)p->operand);
     return can;

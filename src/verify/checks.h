@@ -48,9 +48,6 @@ check_function check_threads, check_long, check_claimed_length;
 check_function check_count_lengths, check_counts, check_chunks, check_count_alignment,
     check_count_sizes, check_count_large, check_count_random;
 
-/* One special value throughout: it finds a wrong identity. */
-void try_constant(struct sweep *sweep, struct call call, int special);
-
 /* The greatest and least value throughout, which overflow a narrow running sum soonest. */
 void try_extremes(struct sweep *sweep, struct call call);
 
@@ -62,6 +59,13 @@ void look_for_leak(struct sweep *sweep, struct call call);
 
 int accuracy_slices(const struct sweep *sweep);
 int consistency_slices(const struct sweep *sweep);
+/* Watches the bytes around the output, in a call of about this length. */
+void look_at_neighbours(struct sweep *sweep, struct call call);
+
+/* For a sweep of one kernel, whose library this process has not loaded: makes these calls in new
+ * processes, against a second thread wherever the kernel sets something up. */
+void race_first_calls(struct sweep *sweep, const struct call *calls, size_t count);
+
 int every_value_slices(const struct sweep *sweep);
 int overlap_slices(const struct sweep *sweep);
 int ufunc_slices(const struct sweep *sweep);

@@ -183,8 +183,10 @@ static void add_operand_layout(char **text, const struct call *call, int operand
                     : call->ahead           ? "is one step ahead of"
                                             : "is",
                     name);
-    if (call_leader(call, operand) != operand)
-        append_text(text, "; %s is %s", name, name_of(op, call_leader(call, operand)));
+    int leader = call_leader(call, operand);
+    if (leader != operand)
+        append_text(text, step == call->steps[leader] ? "; %s is %s" : "; %s starts where %s does",
+                    name, name_of(op, leader));
 }
 
 char *describe_layout(const struct call *call) {

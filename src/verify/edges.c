@@ -15,6 +15,7 @@
 #include "engine/library.h"
 #include "engine/workers.h"
 #include "trace/tracer.h"
+#include "verify/explore.h"
 
 #define LONGEST_EDGE ((int64_t)1 << 33)
 
@@ -27,20 +28,23 @@ enum { LONGEST_UNSTOPPED = 1 << 20 };
 /* A claim must state the total of its counts, which takes time to work out where they vary. */
 enum { LONGEST_TOTALLED = 1 << 20 };
 
+/* Of the layouts that are drawn at random, those that run new code are kept. */
+enum { DRAWN_LAYOUTS = 1000, MOST_KEPT = 24 };
+
 /* In shared memory, since a claim may well end the worker. */
 struct search {
     struct sweep sweep;
-    const struct call *layouts;
-    struct edges *edges;
-    size_t count, next;
-    bool may_claim;
-    int64_t claimed; /* the length of the call in progress, if it is a claim */
+    struct layout_edges *layouts;
+    size_t count, next, room;
+    struct constants constants;
+    bool may_claim, drawing; /* the latter if the layout in hand is the one after the last */
+    int64_t claimed;         /* the length of the call in progress, if it is a claim */
     struct stage stage;
 };
 
 static _Thread_local sigjmp_buf *escape;
 
-static void add_edge(struct edges *edges, int64_t n, bool exact) {
+static void add_edge(struct layout_edges *edges, int64_t n, bool exact) {
     for (struct edge *it = edges->items; it < edges->items + edges->count; it++)
         if (labs(it->n - n) <= GRAIN) {
             *it = exact && !it->exact ? (struct edge){n, true} : *it;
@@ -69,7 +73,7 @@ static void call_until_fault(const struct invocation *invocation) {
 }
 
 /* Where a value that was sampled at evenly spaced lengths would be 0, if it is linear in them. */
-static void add_root(struct edges *edges, const int64_t *lengths, const double *values) {
+static void add_root(struct layout_edges *edges, const int64_t *lengths, const double *values) {
     double rise = values[1] - values[0];
     double root = (double)lengths[0] - values[0] * (double)(lengths[1] - lengths[0]) / rise;
     if (rise != 0 && values[2] - values[1] == rise && root > 0 && root <= (double)LONGEST_EDGE)
@@ -97,30 +101,40 @@ static void note_comparisons(struct sampled_compare **all, size_t *count, int sa
     }
 }
 
+/* Sets a short call out, on which claims can then be made. */
+static bool stage_short(struct search *search, struct call *call, struct invocation *invocation) {
+    struct sweep *sweep = &search->sweep;
+    struct layout layout;
+    if (!sweep_admits(sweep, call, &layout) ||
+        stage_memory(&search->stage, call, &layout) > MOST_MEMORY ||
+        !stage_set(&search->stage, call, &layout, &sweep->contract))
+        return false;
+    trial_prepare_outputs(&search->stage);
+    stage_prepare_call(&search->stage, sweep->kernels, invocation);
+    return true;
+}
+
 /* The operands move unevenly from one sample to the next, so that a test for overlap, whose edge
  * depends on their addresses, does not look linear. */
-static bool sample_comparisons(struct search *search, struct call call, struct edges *edges) {
-    struct sweep *sweep = &search->sweep;
+static bool sample_comparisons(struct search *search, struct layout_edges *edges) {
     AUTO_FREE struct sampled_compare *all = NULL;
+    struct call call = edges->call;
     size_t count = 0;
     int64_t lengths[SAMPLES];
     for (int sample = 0; sample < SAMPLES; sample++) {
-        struct layout layout;
         struct invocation invocation;
         call.n = FIRST_SAMPLE + sample * SAMPLE_GAP;
         EACH_OPERAND (i, call.op)
             call.gaps[i] += sample == 1 ? 4 * BUFFER_ALIGNMENT * (i + 1) : 0;
-        if (!sweep_admits(sweep, &call, &layout) ||
-            stage_memory(&search->stage, &call, &layout) > MOST_MEMORY ||
-            !stage_set(&search->stage, &call, &layout, &sweep->contract))
+        if (!stage_short(search, &call, &invocation))
             return false;
         lengths[sample] = call.n;
-        trial_prepare_outputs(&search->stage);
-        stage_prepare_call(&search->stage, sweep->kernels, &invocation);
         trace_rewind(0);
         call_until_fault(&invocation);
         note_comparisons(&all, &count, sample);
     }
+    note_constants(&search->constants, 0);
+    edges->route = 0;
     for (size_t hit = 0; hit < trace_length(); hit++)
         edges->route = edges->route * 1000003 + code_key(trace_hit(hit)->address);
     for (size_t i = 0; i < count; i++) {
@@ -172,10 +186,13 @@ static int64_t bisect(struct search *search, int64_t low, int64_t high, int64_t 
     return high * grain;
 }
 
-/* It stops at a kernel that allocates by the length, since a call that is cut short never frees. */
-static void climb(struct search *search, struct edges *edges) {
-    int64_t low = 1024;
-    int64_t most_memory = process_footprint() + (int64_t)8 * MIB;
+/* Claims stop at a kernel that allocates by the length, since a call cut short never frees. */
+static int64_t memory_for_claims(void) {
+    return process_footprint() + (int64_t)8 * MIB;
+}
+
+static void climb(struct search *search, struct layout_edges *edges) {
+    int64_t low = 1024, most_memory = memory_for_claims();
     trace_rewind(0);
     for (int64_t tail = 0; tail <= 4 * GRAIN; tail += tail < GRAIN ? 1 : GRAIN)
         claim(search, low - tail); /* so that the code for tails is not new later */
@@ -193,6 +210,59 @@ static void climb(struct search *search, struct edges *edges) {
     }
 }
 
+static void search_listed(struct search *search) {
+    for (; search->next < search->count; search->next++) {
+        struct layout_edges *edges = &search->layouts[search->next];
+        if (sample_comparisons(search, edges) && search->may_claim)
+            climb(search, edges);
+    }
+}
+
+/* Whether a long claim runs code that no short call in this layout does, nor any claim before. */
+static bool has_long_code(struct search *search, struct call call, const struct layout_edges *at) {
+    struct invocation invocation;
+    bool has_code = false;
+    call.n = FIRST_SAMPLE;
+    if (!call_is_valid(&call) || call_cost(&call) > MIB / 4.0 ||
+        !stage_short(search, &call, &invocation))
+        return false;
+    call_until_fault(&invocation);
+    for (int i = 0; i < at->count; i++)
+        if (call.counts.kind == COUNTS_SHARED || at->items[i].n < LONGEST_TOTALLED / 64)
+            has_code |= claim(search, roundup(at->items[i].n + 1, FIRST_SAMPLE));
+    return has_code;
+}
+
+/* Each drawn layout is claimed at the edges that are known, at a length that is drawn too, and at
+ * one past nearly any threshold. Half are drawn from one that was kept, which may have met only the
+ * first of several conditions. */
+static void draw_layouts(struct search *search) {
+    struct sweep *sweep = &search->sweep;
+    struct layout_edges known = {0};
+    size_t typical = search->count;
+    int64_t most_memory = memory_for_claims();
+    add_edge(&known, LONGEST_EDGE / 32, true);
+    for (const struct layout_edges *it = search->layouts; it < search->layouts + typical; it++)
+        for (int i = 0; i < it->count && known.count < MOST_EDGES - 1; i++)
+            add_edge(&known, it->items[i].n, true);
+    trace_rewind(0);
+    for (size_t turn = 0;
+         (double)turn < DRAWN_LAYOUTS * sweep->effort / FULL_EFFORT && search->count < search->room;
+         turn++) {
+        struct layout_edges at = known, *drawn = &search->layouts[search->count];
+        int64_t kept = (int64_t)(search->count - typical);
+        struct call base =
+            kept && turn % 2 ? drawn[-1 - sweep_random(sweep, kept)].call : sweep->plain;
+        drawn->call =
+            turn < typical ? search->layouts[turn].call : redrawn(sweep, &search->constants, base);
+        add_edge(&at, (int64_t)1024 << sweep_random(sweep, 18), true);
+        size_t before = trace_length();
+        search->count += has_long_code(search, drawn->call, &at) && turn >= typical;
+        if ((trace_length() > before || turn % 8 == 0) && process_footprint() > most_memory)
+            return;
+    }
+}
+
 static bool search_layouts(void *context) {
     struct search *search = context;
     struct function *function = &search->sweep.kernels->function;
@@ -207,28 +277,34 @@ static bool search_layouts(void *context) {
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 #endif
     /* Twice, since the first calls may choose a variant or fill a table. */
-    sample_comparisons(search, search->layouts[search->next], &(struct edges){0});
-    for (; search->next < search->count; search->next++) {
-        struct edges *edges = &search->edges[search->next];
-        if (sample_comparisons(search, search->layouts[search->next], edges) && search->may_claim)
-            climb(search, edges);
-    }
+    sample_comparisons(search, &(struct layout_edges){.call = search->layouts->call});
+    search_listed(search);
+    if ((search->drawing = search->may_claim))
+        draw_layouts(search);
+    search->drawing = false;
+    search_listed(search);
     return true;
 }
 
 bool find_edges(struct sweep *sweep, const struct call *layouts, size_t count,
-                struct edges *edges) {
+                struct layout_edges **found, size_t *found_count) {
+    size_t room = count + MOST_KEPT;
     struct search *search = shared_allocate(1, sizeof *search);
-    *search = (struct search){*sweep, layouts, shared_allocate(count, sizeof *edges), count,
+    *search = (struct search){*sweep, shared_allocate(room, sizeof **found), count, .room = room,
                               .may_claim = true};
+    for (size_t i = 0; i < count; i++)
+        search->layouts[i].call = layouts[i];
     bool whole = try_in_worker(search_layouts, search, "it", "while it was traced");
     if (search->claimed) { /* as a kernel does that starts threads there, or takes a lock */
-        add_edge(&search->edges[search->next], search->claimed, false);
+        struct layout_edges *last =
+            &search->layouts[search->drawing ? search->count++ : search->next];
+        add_edge(last, search->claimed, false);
         search->may_claim = false;
         whole = try_in_worker(search_layouts, search, "it", "while it was traced");
     }
-    memcpy(edges, search->edges, count * sizeof *edges);
-    shared_free(search->edges, count, sizeof *edges);
+    *found_count = search->count;
+    *found = memcpy(allocate(room, sizeof **found), search->layouts, room * sizeof **found);
+    shared_free(search->layouts, room, sizeof **found);
     shared_free(search, 1, sizeof *search);
     return whole;
 }

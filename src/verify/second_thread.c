@@ -124,17 +124,23 @@ void second_thread_finish(struct sweep *sweep) {
         sweep_fail(sweep, 0, &second.stage.call, &second.finding);
 }
 
-/* The timer is set so that it fires inside a call, however long that takes. */
+/* The timer fires at places spread over a call, however long that takes. */
 void second_thread_race(struct sweep *sweep, int interruptions) {
     struct finding finding = {0};
     double elements = layout_elements(sweep->op, &sweep->stage->layout);
     if (!sweep_announce(sweep, 0))
         return;
+    double start = now_seconds(), deadline = start + longest_race_seconds;
+    if (!trial_in_time(sweep->stage, sweep->kernels, &finding)) {
+        sweep_fail(sweep, 0, &sweep->stage->call, &finding);
+        return;
+    }
+    double span = MIN(1e6 * (now_seconds() - start), 9e5);
     second.kernel = sweep->kernels;
     sweep->activity->racing = true;
-    double deadline = now_seconds() + longest_race_seconds;
-    for (int i = 0; i < interruptions && !finding.fault && now_seconds() < deadline; i++) {
-        long microseconds = (8 + i % 8) * (1 + (long)MIN(elements / 1e6, 1000));
+    for (int i = 0; i < interruptions && !finding.fault && (i < 4 || now_seconds() < deadline);
+         i++) {
+        long microseconds = 8 + i % 8 + (long)(span * ((i * 5 + 7) % 13) / 13);
         worker_allow(1 + 4 * call_limit(elements));
         second.interrupted = false;
         setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = microseconds}, NULL);

@@ -69,7 +69,8 @@ void sweep_note(const struct sweep *sweep, size_t kernel, const char *text) {
 /* An op with rows, or with a square, has far more elements than the length that checks weigh. */
 static bool is_too_heavy(struct sweep *sweep, const struct call *call,
                          const struct layout *layout) {
-    if (call->op->elementwise || op_has_counts(call->op) || sweep->effort == 0)
+    if (call->op->elementwise || op_has_counts(call->op) || sweep->effort == 0 ||
+        sweep->weighs_own_calls)
         return false;
     double weight = layout_elements(call->op, layout) / (double)(call->n + 16) / 16;
     return weight > 1 && (double)sweep_random(sweep, 1 << 20) * 0x1p-20 * weight > 1;

@@ -53,6 +53,7 @@ struct sweep {
     double effort;
     bool takes_long_calls; /* false for a built-in kernel that leaves those to one like it */
     bool second_form;      /* `plain` has the other kind of bounds, fills or rows */
+    bool weighs_own_calls; /* so none is left out for its rows */
     bool lists_paths;
     int slice; /* of a check that is split */
     uint64_t random;

@@ -58,6 +58,7 @@ static void offer_for_operand(struct listing *listing, int operand) {
     }
     if (operand < op->output && call_has_array(&plain, operand)) {
         offer(listing, in_place(plain, operand));
+        offer(listing, in_place(varied(listing->sweep, plain, VARY_MISALIGNED), operand));
         offer(listing, in_place(varied(listing->sweep, plain, VARY_STRIDE_2), operand));
     }
 }
@@ -75,4 +76,15 @@ struct call *typical_layouts(struct sweep *sweep, size_t *count) {
     }
     *count = listing.count;
     return listing.calls;
+}
+
+struct call *typical_layouts_of_both_forms(struct sweep *sweep, size_t *count) {
+    size_t second_count = 0;
+    struct sweep second = *sweep;
+    struct call *layouts = typical_layouts(sweep, count);
+    AUTO_FREE struct call *more =
+        make_second_form(&second.plain) ? typical_layouts(&second, &second_count) : NULL;
+    for (size_t i = 0; i < second_count; i++)
+        APPEND(layouts, *count, more[i]);
+    return layouts;
 }

@@ -186,3 +186,50 @@ def test_a_nan_that_only_the_head_of_a_long_path_ignores_is_caught(kbench):
         __builtin_memcpy(a[1], &least, 4);
     }"""
     assert "NaN" in failure(kbench, build_text("min", source), "paths")
+
+
+@pytest.mark.parametrize(
+    ("condition", "symptom"),
+    [
+        (
+            "d[0] > 3000000 && s[0] == 4 && s[1] == 3",
+            "x has a step of 4 bytes; out has a step of 3",
+        ),
+        ("d[0] > 900000 && a[0] == a[1] && (size_t)a[1] % 32 && d[0] % 4096 == 0", "out is x"),
+        ("s[0] == 3 && d[0] == 777 && a[0][0] == 0", "n = 777"),
+    ],
+)
+def test_a_path_for_several_conditions_together_is_found(kbench, condition, symptom):
+    body = f"int wrong = {condition}; COPY if (wrong) a[1][0] ^= 1;"
+    assert symptom in failure(kbench, kernel(body, "", "-O0"), "paths")
+
+
+def test_a_long_path_meets_a_guard_page_in_every_layout(kbench):
+    body = "COPY if (d[0] > 30000000) (void)*(volatile char *)(a[0] + (s[1] == 2) * d[0] * s[0]);"
+    assert "past the end of x" in failure(kbench, kernel(body), "paths")
+
+
+@pytest.mark.parametrize("scalar", ["0", "1"])
+def test_a_scalar_may_be_an_element_of_the_other_input(kbench, scalar):
+    source = """KERNEL(kbench_subtract_u8) {
+        int same = a[0] == a[1] && s[1 - SCALAR] == 1 && s[SCALAR] == 0 && BAD;
+        for (ptrdiff_t i = 0; i < d[0]; i++)
+            a[2][i * s[2]] = same ? 0 : a[0][i * s[0]] - a[1][i * s[1]];
+    }""".replace("SCALAR", scalar)
+    check(kbench, build_text("right", source, "-DBAD=0"), "overlap")
+    assert "starts where" in failure(kbench, build_text("wrong", source, "-DBAD=1"), "overlap")
+
+
+def test_a_race_in_setting_up_a_long_path_is_caught(kbench):
+    body = f"if (d[0] < 500000) {{ COPY return; }} if (!ready) ready = 1, fill(); {LOOK_UP}"
+    assert "two threads" in failure(kbench, kernel(body, TABLE), "paths")
+
+
+def test_stopping_one_short_of_the_least_value_is_caught(kbench):
+    source = """KERNEL(kbench_min_i8) {
+        signed char least = 127;
+        for (ptrdiff_t i = 0; i < d[0] && (i % 4096 || least > -127); i++)
+            least = (signed char)a[0][i * s[0]] < least ? a[0][i * s[0]] : least;
+        *a[1] = least;
+    }"""
+    assert "-127" in failure(kbench, build_text("min", source), "sizes")

@@ -297,6 +297,7 @@ void check_rows(struct sweep *sweep) {
     for (int size = 1; size < op->size_count; size++)
         for (int64_t rows = 0; rows <= two_blocks(sweep); rows++)
             try_rows(sweep, size, rows);
+    sweep->weighs_own_calls = true;
     for (int size = 1; size < op->size_count && sweep->depth > DEPTH_QUICK; size++) {
         struct call call = sweep->plain;
         call.n = 3;

@@ -88,13 +88,33 @@ static void try_watched(struct sweep *sweep, struct call call, int operand) {
                        &(struct finding){FAULT_NEIGHBOUR_REWRITTEN, .operand = operand});
 }
 
-/* After `body` elements, which end the page before, come a few more. */
-static void try_tails(struct sweep *sweep, struct call call, int operand, int64_t body) {
+/* So that `body` elements end a page, and any more lie in the next. */
+static struct call with_body(struct call call, int operand, int64_t body) {
     struct layout layout;
     call.n = body;
     call_layout(&call, &layout);
     int64_t bytes = layout.extents[operand].length * layout.extents[operand].step;
     call.gaps[operand] = body ? -bytes & (4096 - 1) : BUFFER_ALIGNMENT;
+    call.at_end = 0;
+    return call;
+}
+
+void look_at_neighbours(struct sweep *sweep, struct call call) {
+    enum { LONGEST_WATCHED = 4 * MIB }; /* bytes, since a paged output has faults of its own */
+    int64_t vector = op_block(call.op) * BUFFER_ALIGNMENT / BLOCK_BYTES;
+    EACH_OUTPUT (i, call.op) {
+        struct layout layout;
+        struct call watched = with_body(call, i, call.n / vector * vector);
+        watched.n = call.n | 1;
+        call_layout(&watched, &layout);
+        if (call.steps[i] > 0 && call.beside == NONE && !call_folds(&call) &&
+            !sweep->stage->unpaged && layout.extents[i].bytes < LONGEST_WATCHED)
+            try_watched(sweep, watched, i);
+    }
+}
+
+static void try_tails(struct sweep *sweep, struct call call, int operand, int64_t body) {
+    call = with_body(call, operand, body);
     for (int64_t tail = 1; tail <= op_block(call.op); tail += tail + 1) {
         call.n = body + tail;
         if (sweep_affords(sweep, 0, 0.125))

@@ -64,6 +64,25 @@ static void try_block_edges(struct sweep *sweep, struct call base, int64_t cost)
         }
 }
 
+/* A reduction may stop early at a value that nothing can beat. So each such value comes late, after
+ * the one that it only just beats, among others that beat neither. */
+static void try_runners_up(struct sweep *sweep, struct call base) {
+    static const int of_floats[][2] = {{10, 6}, {11, 7}, {6, 2}, {7, 3}, {1, 0}, {0, 1}},
+                     of_integers[][2] = {{4, 0}, {5, 1}, {6, 2}, {7, 3}, {0, 1}, {1, 0}};
+    const struct dtype *part = main_dtype(base.op);
+    const uint64_t *specials = specials_of(part)->values;
+    int main = op_main_operand(base.op);
+    for (size_t i = 0; i < COUNT_OF(of_floats); i++) {
+        const int *pair = is_float(part) ? of_floats[i] : of_integers[i];
+        struct call call = base;
+        call_plant(&call, main, 0, INT64_MAX, specials[i < 4 ? 12 : pair[0]]);
+        call_plant(&call, main, sweep_random(sweep, call.n / 16 + 1), 1, specials[pair[0]]);
+        call_plant(&call, main, call.n - 1 - sweep_random(sweep, call.n / 16 + 1), 1,
+                   specials[pair[1]]);
+        sweep_try(sweep, &call);
+    }
+}
+
 static bool may_add_up(const struct op *op) {
     return op_reduces(op) && (op->decider == DECIDED_BY_ALL || op->decider == DECIDED_BY_ANY);
 }
@@ -72,6 +91,8 @@ void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost) {
     bool overflows_16_bits = call.n >> 17 == 1; /* in each of many lanes */
     if (call.op->decider != DECIDED_BY_ALL && sweep_affords(sweep, 4 * cost, 4))
         try_block_edges(sweep, call, cost);
+    if (call.op->decider != DECIDED_BY_ALL && sweep_affords(sweep, 4 * cost, 2))
+        try_runners_up(sweep, call);
     if (may_add_up(call.op) && (sweep_affords(sweep, cost, 8) || overflows_16_bits))
         try_extremes(sweep, call);
     for (int i = 0; i < 6 && is_float(main_dtype(call.op)); i++)

@@ -5,43 +5,30 @@
 #include "engine/library.h"
 #include "verify/checks.h"
 #include "verify/second_thread.h"
+#include "verify/typical_layouts.h"
 
-enum { SUSPECT_INTERRUPTIONS = 1500, MOST_LAYOUTS = 128 };
-
-static struct call layout_number(struct sweep *sweep, int number, int64_t turn) {
-    struct call call = sweep->plain;
-    if (op_has_counts(call.op)) {
-        call.sizes[SIZE_CHUNK] = number < 0    ? call.sizes[SIZE_CHUNK]
-                                 : number < 10 ? 1 << number / 2
-                                               : 3;
-        call.counts = (struct counts){number % 2 == 1, 1 + turn, 3 + turn};
-    } else if (number >= VARIATIONS) {
-        call.steps[number - VARIATIONS] = 0;
-    } else if (number >= 0) {
-        call = varied(sweep, call, (enum variation)number);
-    }
-    return call;
-}
+enum { SUSPECT_INTERRUPTIONS = 1500 };
 
 /* Short calls, so that much of their time goes to tails, where scratch buffers live. */
-static size_t list_layouts(struct sweep *sweep, struct call *calls) {
+static struct call *list_calls(struct sweep *sweep, size_t *count) {
     int64_t block = op_block(sweep->op);
     const int64_t lengths[] = {3, 15, block / 2 + 7, 2 * block + 7};
-    size_t count = 0;
-    for (int number = -1; number < VARIATIONS + sweep->op->output; number++)
-        for (size_t i = 0; i < COUNT_OF(lengths); i++) {
-            struct call call = layout_number(sweep, number, (int64_t)i);
-            call.n = lengths[i];
-            calls[count++] = call;
-            call.pattern = PATTERN_MIXED;
-            if (number < 0)
-                calls[count++] = call;
-        }
-    for (int64_t n = 5003; n < 100000 && !op_has_counts(sweep->op) && sweep->effort > 32; n *= 15) {
-        calls[count] = sweep->plain;
-        calls[count++].n = n;
+    size_t layout_count = 0;
+    AUTO_FREE struct call *layouts = typical_layouts(sweep, &layout_count);
+    struct call *calls = NULL;
+    for (size_t i = 0; i < layout_count * COUNT_OF(lengths); i++) {
+        struct call call = layouts[i / COUNT_OF(lengths)];
+        call.n = lengths[i % COUNT_OF(lengths)];
+        APPEND(calls, *count, call);
+        call.pattern = PATTERN_MIXED;
+        if (i < COUNT_OF(lengths))
+            APPEND(calls, *count, call);
     }
-    return count;
+    struct call call = sweep->plain;
+    for (call.n = 5003; call.n < 100000 && !op_has_counts(call.op) && sweep->effort > 32;
+         call.n *= 15)
+        APPEND(calls, *count, call);
+    return calls;
 }
 
 /* Calls the kernel on each call, or on each counterpart, and then looks at its variables. */
@@ -62,8 +49,8 @@ static bool writes_statics(struct sweep *sweep, const struct call *calls, size_t
 
 /* Writing a static variable is no fault, as a lock may guard it, but it shows where to look. */
 static void race_on_layouts(struct sweep *sweep) {
-    struct call calls[MOST_LAYOUTS];
-    size_t count = list_layouts(sweep, calls);
+    size_t count = 0;
+    AUTO_FREE struct call *calls = list_calls(sweep, &count);
     bool suspect = sweep->depth > DEPTH_QUICK || sweep->kernels->function.library;
     suspect = suspect && writes_statics(sweep, calls, count);
     for (size_t i = 0, suspects = 0; i < count; i++) {

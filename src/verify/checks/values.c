@@ -142,7 +142,8 @@ static void try_textures(struct sweep *sweep) {
     }
 }
 
-void try_constant(struct sweep *sweep, struct call call, int special) {
+/* One special value throughout: it finds a wrong identity. */
+static void try_constant(struct sweep *sweep, struct call call, int special) {
     EACH_INPUT (operand, call.op) {
         const struct specials *own = specials_for(call.op, operand);
         if (call_has_array(&call, operand))
