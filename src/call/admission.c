@@ -5,7 +5,6 @@
 
 #include "core/error.h"
 #include "core/number.h"
-#include "core/random.h"
 
 /* An op that copies bytes has no item size, so it gets the widest that could make up a chunk. */
 static int64_t natural_alignment(const struct call *call, int operand) {
@@ -72,23 +71,15 @@ static unsigned size_objections(const struct contract *contract, const struct op
                 : 0);
 }
 
-/* NULL if the contract gives the operand no range of its own. */
-static const struct range *own_range(const struct contract *contract,
-                                     const struct operand *operand) {
-    for (int i = 0; i < MOST_RANGES; i++)
-        if (strcmp(contract->ranges[i].operand, operand->name) == 0)
-            return &contract->ranges[i].range;
-    return NULL;
-}
-
 /* Twins are one array, whose values are chosen for the first of them. */
 static unsigned twin_objections(const struct contract *contract, const struct call *call,
                                 int operand) {
     if (!(call->twins >> operand & 1))
         return 0;
     const struct operand *operands = call->op->operands;
-    const struct range *own = own_range(contract, &operands[operand]);
-    const struct range *first = own_range(contract, &operands[call_leader(call, operand)]);
+    const struct range *own = contract_range_of(contract, operands[operand].name);
+    const struct range *first =
+        contract_range_of(contract, operands[call_leader(call, operand)].name);
     bool same = own && first ? own->low == first->low && own->high == first->high : own == first;
     return same ? 0 : WORD_RANGES;
 }
@@ -211,100 +202,6 @@ void contract_fit_call(const struct contract *contract, struct call *call) {
                 roundup(contract->over_read - call->gaps[i],
                         contract->words & (WORD_ALIGNED | WORD_ITEM_ALIGNED) ? unit : 1);
     }
-}
-
-/* Elements in rising order, as whole numbers: -0 comes just before +0. */
-static __int128 rank_of(const struct dtype *part, uint64_t bits) {
-    if (is_float(part))
-        return bits & sign_bit(part) ? -1 - (__int128)(bits ^ sign_bit(part)) : bits;
-    return part->kind == 'i' ? (__int128)bits_to_signed(part, bits) : (__int128)bits;
-}
-
-static uint64_t bits_of_rank(const struct dtype *part, __int128 rank) {
-    return is_float(part) && rank < 0 ? (uint64_t)(-1 - rank) | sign_bit(part) : (uint64_t)rank;
-}
-
-/* The rank of the element nearest to `value`, on the side that `inward` (1 or -1) points to. */
-static __int128 rank_inside(const struct dtype *part, double value, int inward) {
-    uint64_t bits = 0;
-    if (!is_float(part)) {
-        __int128 least = part->kind == 'i' ? -(__int128)sign_bit(part) : 0;
-        __int128 rank =
-            (__int128)fmin(fmax(inward > 0 ? ceil(value) : floor(value), -0x1p64), 0x1p64);
-        return MIN(MAX(rank, least), least + (part->kind == 'b' ? 1 : all_bits(part)));
-    }
-    element_from_double(value, part, &bits);
-    return rank_of(part, bits) +
-           ((element_to_double(part, bits) - value) * inward < 0 ? inward : 0);
-}
-
-struct ranks {
-    __int128 low, high;
-};
-
-/* False where the contract takes every value of the operand. */
-static bool allowed_ranks(const struct contract *contract, const struct operand *operand,
-                          struct ranks *ranks) {
-    const struct dtype *part = operand->dtype->part;
-    struct range range = {-INFINITY, INFINITY};
-    bool narrowed = is_float(part) && contract->words & (WORDS_ON_INPUTS & ~WORD_RANGES);
-    if (is_float(part) && contract->words & WORD_DOMAIN)
-        range = contract->domain;
-    const struct range *own = own_range(contract, operand);
-    if (own) { /* which stands in place of the domain */
-        range = *own;
-        narrowed = true;
-    }
-    *ranks = (struct ranks){rank_inside(part, range.low, 1), rank_inside(part, range.high, -1)};
-    if (is_float(part) && contract->words & WORD_FINITE) {
-        ranks->low = MAX(ranks->low, -(__int128)infinity_bits(part));
-        ranks->high = MIN(ranks->high, infinity_bits(part) - 1);
-    }
-    ranks->high = MAX(ranks->high, ranks->low);
-    return narrowed && operand->meaning != MEANS_COUNTS;
-}
-
-/* An end of the range, a value spread evenly over it, or any of its bit patterns. */
-static uint64_t replacement(const struct dtype *part, struct ranks ranks, uint64_t bits) {
-    uint64_t choice = random_below(&bits, 16);
-    double low = element_to_double(part, bits_of_rank(part, ranks.low) & all_bits(part));
-    double high = element_to_double(part, bits_of_rank(part, ranks.high) & all_bits(part));
-    __int128 rank = ranks.low + (__int128)(random_next(&bits) % (ranks.high - ranks.low + 1));
-    if (choice < 2)
-        rank = choice ? ranks.high : ranks.low;
-    else if (choice < 12 && is_float(part) && isfinite(high - low))
-        rank = rank_inside(part, low + (high - low) * 0x1p-64 * (double)random_next(&bits), 1);
-    return bits_of_rank(part, MIN(MAX(rank, ranks.low), ranks.high));
-}
-
-static bool find_outsiders(const struct contract *contract, const struct operand *operand,
-                           struct view values, bool replace) {
-    const struct dtype *part = values.dtype->part;
-    struct ranks ranks;
-    bool found = false;
-    if (!(contract->words & WORDS_ON_INPUTS) || !allowed_ranks(contract, operand, &ranks))
-        return false;
-    for (int64_t i = 0; i < values.length * dtype_parts(values.dtype); i++) {
-        uint64_t bits = view_bits(values, i);
-        __int128 rank = rank_of(part, bits);
-        if (rank >= ranks.low && rank <= ranks.high)
-            continue;
-        found = true;
-        if (!replace)
-            break;
-        store_bits(view_part(values, i), part->size, replacement(part, ranks, bits));
-    }
-    return found;
-}
-
-bool contract_confine(const struct contract *contract, const struct operand *operand,
-                      struct view values) {
-    return find_outsiders(contract, operand, values, true);
-}
-
-bool contract_rules_out_values(const struct contract *contract, const struct operand *operand,
-                               struct view values) {
-    return find_outsiders(contract, operand, values, false);
 }
 
 bool contract_suits_op(const struct contract *contract, const struct op *op) {

@@ -25,14 +25,5 @@ void contract_fit_case(const struct contract *contract, struct test_case *c);
 /* The same for a call, whose inputs' guard pages move as far off as the kernel may read. */
 void contract_fit_call(const struct contract *contract, struct call *call);
 
-/* Replaces the operand's values that the contract rules out, each by one that depends only on its
- * bits. Gives whether there were any. */
-bool contract_confine(const struct contract *contract, const struct operand *operand,
-                      struct view values);
-
-/* Whether it rules any of them out. */
-bool contract_rules_out_values(const struct contract *contract, const struct operand *operand,
-                               struct view values);
-
 /* Fails if a range names no input of the op. */
 bool contract_suits_op(const struct contract *contract, const struct op *op);

@@ -227,6 +227,13 @@ struct contract contract_join(struct contract a, const struct contract *b) {
     return a;
 }
 
+const struct range *contract_range_of(const struct contract *contract, const char *operand) {
+    for (int i = 0; i < MOST_RANGES && contract->ranges[i].operand[0]; i++)
+        if (strcmp(contract->ranges[i].operand, operand) == 0)
+            return &contract->ranges[i].range;
+    return NULL;
+}
+
 struct contract contract_on_calls(const struct contract *contract) {
     struct contract narrow = {0};
     AUTO_FREE char *words = contract_words(contract, WORDS_ON_LAYOUTS | WORDS_ON_INPUTS);

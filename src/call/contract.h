@@ -96,6 +96,9 @@ char *words_stop_checking(unsigned which);
 /* The features that it names and this CPU lacks. With any, the kernel is never called. */
 feature_set contract_missing_features(const struct contract *contract);
 
+/* NULL if it gives that operand no range of its own. */
+const struct range *contract_range_of(const struct contract *contract, const char *operand);
+
 /* Only the words that narrow the calls and their inputs. */
 struct contract contract_on_calls(const struct contract *contract);
 

@@ -27,9 +27,10 @@ struct view view_slice(struct view view, int64_t from, int64_t length);
 
 /* Element number `index` of a view or tile, counting a complex dtype's parts. */
 static inline char *view_part(struct view view, int64_t index) {
-    int64_t parts = dtype_parts(view.dtype), element = index / parts;
+    int is_complex = dtype_parts(view.dtype) - 1;
+    int64_t element = index >> is_complex;
     return view.at + (element < view.length ? element : element % view.length) * view.step +
-           index % parts * view.dtype->part->size;
+           (index & is_complex) * view.dtype->part->size;
 }
 
 static inline uint64_t view_bits(struct view view, int64_t index) {

@@ -14,6 +14,7 @@ struct reference_data {
     const struct dtype *dtype;
     const struct formula *reduction; /* or NULL */
     struct operand_map map;
+    kbench_kernel *conversions[MAX_INPUTS]; /* for a float of another format; else NULL */
     int count;
     struct node nodes[MAX_NODES];
     uint64_t constants[MAX_NODES];
@@ -41,7 +42,13 @@ static const struct dtype *result_dtype(const struct reference_data *data) {
 }
 
 void expression_map_operands(void *data, const struct operand_map *map) {
-    ((struct reference_data *)data)->map = *map;
+    struct reference_data *it = data;
+    it->map = *map;
+    for (int i = 0; i < MAX_INPUTS && map->inputs[i].dtype; i++)
+        for (const struct formula *op = formulas; op < formulas + FORMULA_COUNT; op++)
+            if (op->kind == KIND_CONVERSION && formula_has_dtype(op, map->inputs[i].dtype) &&
+                formula_operand_dtype(op, map->inputs[i].dtype, 1) == it->dtype)
+                it->conversions[i] = reference_kernel(op, map->inputs[i].dtype);
 }
 
 /* As C does: a float rounds once, and an integer wraps. */
@@ -94,15 +101,19 @@ static struct node_value apply_op(const struct node *node, const struct dtype *d
     return (struct node_value){buffer, is_array ? dtype->size : 0};
 }
 
-static struct node_value read_input(const struct evaluation *evaluation,
-                                    struct mapped_operand input, ptrdiff_t first, ptrdiff_t n,
-                                    char *buffer) {
+static struct node_value read_input(const struct evaluation *evaluation, int index, ptrdiff_t first,
+                                    ptrdiff_t n, char *buffer) {
+    struct mapped_operand input = evaluation->data->map.inputs[index];
+    kbench_kernel *conversion = evaluation->data->conversions[index];
     const struct dtype *dtype = evaluation->data->dtype;
     ptrdiff_t step = evaluation->steps[input.operand];
     char *at = evaluation->args[input.operand] + first * step;
     if (input.dtype == dtype)
         return (struct node_value){at, step};
-    for (ptrdiff_t i = 0; i < (step ? n : 1); i++)
+    n = step ? n : 1;
+    if (conversion)
+        conversion((char *[]){at, buffer}, &n, (ptrdiff_t[]){step, dtype->size}, NULL);
+    for (ptrdiff_t i = 0; i < n && !conversion; i++)
         store_bits(buffer + i * dtype->size, dtype->size,
                    converted(load_bits(at + i * step, input.dtype->size), input.dtype, dtype));
     return (struct node_value){buffer, step ? dtype->size : 0};
@@ -117,7 +128,7 @@ static struct node_value evaluate_block(const struct evaluation *evaluation, ptr
         const struct node *node = &data->nodes[i];
         char *buffer = evaluation->buffers + (size_t)i * evaluation->buffer_bytes;
         if (node->kind == NODE_INPUT)
-            values[i] = read_input(evaluation, data->map.inputs[node->input], first, n, buffer);
+            values[i] = read_input(evaluation, node->input, first, n, buffer);
         else if (node->kind == NODE_NUMBER)
             values[i] = (struct node_value){(char *)&data->constants[i], 0};
         else

@@ -50,9 +50,8 @@ static uint64_t changed(const struct dtype *part, uint64_t bits, int change, int
         return bits_are_subnormal(part, bits) ? bits & sign_bit(part) : bits;
     if (change == MAGNITUDES)
         return bits_are_finite(part, bits) ? bits & ~sign_bit(part) : power_of_two_bits(part, 0);
-    if (change == NUDGE_AT_RANDOM    ? random_next(&state) & 1
-        : change == NUDGE_REAL_PARTS ? index % 2 == 0 && input == 0
-                                     : change >> input & 1)
+    if (change == NUDGE_AT_RANDOM ? random_next(&state) & 1
+                                  : change != NUDGE_REAL_PARTS || (index % 2 == 0 && input == 0))
         element_from_double(element_to_double(part, bits) * (1 - nudge), part, &bits);
     return bits;
 }
@@ -62,8 +61,10 @@ static void solve_changed(struct stage *stage, struct rerun *it, const struct so
     EACH_INPUT (i, stage->call.op) {
         struct view view = it->solution.inputs[i];
         const struct dtype *part = view.dtype->part;
+        bool changes = is_float(part) && (change < 0 || change >> i & 1);
+        int64_t parts = changes ? view.length * dtype_parts(view.dtype) : 0;
         view_tile(view, of->inputs[i], false);
-        for (int64_t k = 0; k < view.length * dtype_parts(view.dtype) && is_float(part); k++)
+        for (int64_t k = 0; k < parts; k++)
             store_bits(view_part(view, k), part->size,
                        changed(part, view_bits(view, k), change, i, k));
     }
@@ -78,17 +79,13 @@ static double value_at(struct view view, int64_t index) {
  * the result for the inputs' magnitudes, or else how far a nudge of the inputs moves it. It is
  * infinite where some order could overflow. */
 static void widen_scales(struct stage *stage, struct rerun *it, const struct solution *of,
-                         int operand, double *scales, int64_t count) {
-    struct view expected = of->answers[operand], other = it->solution.answers[operand];
-    int64_t parts = expected.length * dtype_parts(expected.dtype);
-    for (int turn = -3; turn < stage->call.op->inputs; turn++) {
-        int change = turn < 0 ? turn - 1 : 1 << turn;
-        solve_changed(stage, it, of, change);
-        for (int64_t i = 0; i < parts; i++) {
-            double value = value_at(other, i), moved = fabs(value - value_at(expected, i)) / nudge;
-            double scale = change == MAGNITUDES ? fabs(value) : isfinite(moved) ? moved : 0;
-            scales[i % count] = fmax(scales[i % count], scale);
-        }
+                         const struct judged_output *output, int change, double *scales) {
+    struct view expected = output->expected, other = it->solution.answers[output->operand];
+    solve_changed(stage, it, of, change);
+    for (int64_t i = 0; i < expected.length * dtype_parts(expected.dtype); i++) {
+        double value = value_at(other, i), moved = fabs(value - value_at(expected, i)) / nudge;
+        double *scale = &scales[output->elementwise ? i : 0];
+        *scale = fmax(*scale, change == MAGNITUDES ? fabs(value) : isfinite(moved) ? moved : 0);
     }
 }
 
@@ -137,40 +134,47 @@ static bool leaves_the_range(struct stage *stage, struct rerun *it, const struct
     return fetestexcept(FE_OVERFLOW | FE_UNDERFLOW);
 }
 
-static void find_wide_scales(struct stage *stage, const struct solution *solution,
-                             const struct judged_output *output, double *scales) {
-    struct rerun rerun;
-    bool copied = rerun_start(&rerun, stage->call.op, solution);
-    if (copied)
-        widen_scales(stage, &rerun, solution, output->operand, scales, output->bound_count);
-    if (!output->elementwise && (!copied || leaves_the_range(stage, &rerun, solution)))
-        scales[0] = INFINITY;
-    rerun_end(&rerun);
+/* Starts from the finding as it was `before`. */
+static bool is_within_scales(const struct stage *stage, const struct judged_output *output,
+                             const struct contract *contract, const struct finding *before,
+                             double *scales, struct finding *finding) {
+    scales_to_bounds(stage, output, scales, scales + output->bound_count);
+    *finding = *before;
+    judge_values(output, contract, finding);
+    return finding->wrong == before->wrong;
 }
 
 /* An elementwise op has a bound for each value. Any other has one for all, since its results may
- * all feel the same cancellation. The results' own sizes usually give enough, and cost nothing. */
+ * all feel the same cancellation. The results' own sizes usually give enough, and cost nothing, so
+ * the reference runs again only for as long as the bounds are too narrow. */
 static void judge_in_any_order(struct stage *stage, const struct solution *solution,
                                struct judged_output output, const struct contract *contract,
                                struct finding *finding) {
+    const struct op *op = stage->call.op;
     int64_t parts = output.expected.length * dtype_parts(output.expected.dtype);
     output.bound_count = output.elementwise ? parts : 1;
     AUTO_FREE double *scales = allocate(2 * (size_t)output.bound_count, sizeof *scales);
-    double *bounds = scales + output.bound_count;
-    output.bounds = bounds;
+    output.bounds = scales + output.bound_count;
     for (int64_t i = 0; i < parts; i++) {
-        double size = fabs(value_at(output.expected, i)), *scale = &scales[i % output.bound_count];
-        *scale = isfinite(size) ? fmax(*scale, size) : *scale;
+        double size = fabs(value_at(output.expected, i));
+        double *scale = &scales[output.elementwise ? i : 0];
+        *scale = isfinite(size) && size > *scale ? size : *scale;
     }
-    scales_to_bounds(stage, &output, scales, bounds);
     struct finding before = *finding;
-    judge_values(&output, contract, finding);
-    if (finding->wrong == before.wrong)
+    if (is_within_scales(stage, &output, contract, &before, scales, finding))
         return;
-    find_wide_scales(stage, solution, &output, scales);
-    scales_to_bounds(stage, &output, scales, bounds);
-    *finding = before;
-    judge_values(&output, contract, finding);
+    struct rerun rerun;
+    bool copied = rerun_start(&rerun, op, solution), within = false;
+    for (int turn = -3; turn < op->inputs && copied && !within; turn++) {
+        widen_scales(stage, &rerun, solution, &output, turn < 0 ? MAGNITUDES - 3 - turn : 1 << turn,
+                     scales);
+        within = is_within_scales(stage, &output, contract, &before, scales, finding);
+    }
+    if (!within && !output.elementwise && (!copied || leaves_the_range(stage, &rerun, solution))) {
+        scales[0] = INFINITY;
+        is_within_scales(stage, &output, contract, &before, scales, finding);
+    }
+    rerun_end(&rerun);
 }
 
 /* Small whole numbers that the reference never had to round give one result in every order. */

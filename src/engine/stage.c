@@ -3,7 +3,7 @@
 #include <fenv.h>
 #include <sys/param.h>
 
-#include "call/admission.h"
+#include "call/confinement.h"
 #include "call/given.h"
 #include "core/memory.h"
 #include "engine/library.h"

@@ -5,6 +5,7 @@
 
 #include "call/admission.h"
 #include "call/case_name.h"
+#include "call/confinement.h"
 #include "call/given.h"
 #include "core/memory.h"
 #include "core/progress.h"

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "call/admission.h"
+#include "call/confinement.h"
 #include "core/memory.h"
 #include "verify/checks.h"
 
