@@ -278,9 +278,9 @@ static bool load(struct loading *loading) {
     if (loading->request.axis && !op_has_counts(op))
         return FAIL("only repeat takes --axis; a reduction covers the whole array");
     op = choose_op(loading);
-    if (!op || !check_dtypes(loading, op))
+    if (!op || !check_dtypes(loading, op) || !(op = drop_absent_bounds(op, loading->files)))
         return false;
-    *loading->c = case_default(drop_absent_bounds(op, loading->files), 0);
+    *loading->c = case_default(op, 0);
     return op_has_counts(op) ? load_with_counts(loading) : load_arrays(loading);
 }
 

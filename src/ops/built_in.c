@@ -149,7 +149,12 @@ bool explain_missing_dtype(const struct op *op, const struct dtype *dtype) {
 }
 
 const struct op *op_with_one_bound(const struct op *op, enum meaning kept) {
-    return family_find(kept == MEANS_LOWER_BOUND ? "maximum" : "minimum")->ops[op->dtype->id];
+    const char *name = kept == MEANS_LOWER_BOUND ? "maximum" : "minimum";
+    const struct op *other = family_find(name)->ops[op->dtype->id];
+    if (other && other->formula)
+        return other;
+    set_failure("give %s both bounds, since a manifest has taken the name %s", op->name, name);
+    return NULL;
 }
 
 bool op_can_be_generated(const struct op *op) {

@@ -100,6 +100,11 @@ static inline int op_main_operand(const struct op *op) {
     return operand;
 }
 
+/* Not always the op's dtype, since a prototype may start with a scalar. */
+static inline const struct dtype *op_main_dtype(const struct op *op) {
+    return op->operands[op_main_operand(op)].dtype;
+}
+
 /* A whole array gives one element. */
 static inline bool op_reduces(const struct op *op) {
     return !op->elementwise && op->operands[op->output].rank == 0;

@@ -287,7 +287,7 @@ char *describe_objections(const struct contract *contract, unsigned objections) 
     AUTO_FREE char *missing = features_text(contract_missing_features(contract));
     if (missing)
         return format_text("this CPU lacks %s", missing);
-    return format_text(
-        "outside its contract: %s",
-        words ?: (objections & WORD_UFUNC ? "it makes no ufunc promise" : "its prototype"));
+    if (!words && !(objections & WORD_UFUNC))
+        return copy_text("its prototype allows no such call");
+    return format_text("outside its contract: %s", words ?: "it makes no ufunc promise");
 }

@@ -174,7 +174,7 @@ void sweep_try(struct sweep *sweep, const struct call *call) {
 
 uint64_t sweep_decider(struct sweep *sweep) {
     const struct op *op = sweep->op;
-    const struct dtype *part = op->operands[op_main_operand(op)].dtype->part;
+    const struct dtype *part = op_main_dtype(op)->part;
     uint64_t random = random_next(&sweep->random);
     bool low = op->decider == DECIDED_BY_ANY ? random >> 63 : op->decider == DECIDED_BY_LEAST;
     if (is_float(part))

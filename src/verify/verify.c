@@ -58,7 +58,7 @@ static void note_omissions(struct result *result, const struct kernel *kernel,
     AUTO_FREE char *words = contract_words(&kernel->contract, objections & ~kernel->implied);
     if (!result->checks)
         result_conclude(result, STATUS_SKIPPED,
-                        objections
+                        objections || kernel->function.prototype
                             ? describe_objections(&kernel->contract, objections & ~kernel->implied)
                             : copy_text("the check has nothing to try on this kernel"));
     else if (words)

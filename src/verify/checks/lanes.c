@@ -56,7 +56,7 @@ static void try_together(struct sweep *sweep, const struct spot *spot) {
  */
 static void try_rivals(struct sweep *sweep, const struct spot *spot) {
     int main = op_main_operand(sweep->op);
-    const struct dtype *part = sweep->op->operands[main].dtype->part;
+    const struct dtype *part = op_main_dtype(sweep->op)->part;
     const struct specials *specials = specials_of(part);
     struct call call;
     for (int i = 0; i < 8 && is_float(part); i++)
@@ -83,10 +83,10 @@ static void try_rivals(struct sweep *sweep, const struct spot *spot) {
 
 static void try_filled(struct sweep *sweep, const struct spot *spot) {
     const struct op *op = sweep->op;
-    int64_t size = op->dtype->part->size;
+    int64_t size = op_main_dtype(op)->part->size;
     struct call call;
     for (int64_t bytes = 16; bytes <= 256 && spot->at * size % bytes == 0; bytes *= 2)
-        for (int i = 0; i < specials_of(op->dtype->part)->most_telling; i++)
+        for (int i = 0; i < specials_of(op_main_dtype(op)->part)->most_telling; i++)
             if (afford(sweep, spot, &call)) {
                 int operand = (int)sweep_random(sweep, op->inputs);
                 operand = call_has_array(&call, operand) ? operand : op_main_operand(op);
@@ -100,7 +100,7 @@ static void try_filled(struct sweep *sweep, const struct spot *spot) {
 static void try_every_place(struct sweep *sweep, struct call call, int64_t n, double weight) {
     struct spot spot = {call, 0, weight};
     spot.call.n = n;
-    for (; spot.at < n * dtype_parts(call.op->dtype); spot.at++) {
+    for (; spot.at < n * dtype_parts(op_main_dtype(call.op)); spot.at++) {
         try_alone(sweep, &spot);
         try_filled(sweep, &spot);
         if (call.op->inputs > 1 && call.op->operands[1].meaning != MEANS_FILL)
@@ -131,5 +131,5 @@ void check_lanes(struct sweep *sweep) {
     }
     for (int variation = 0; variation < VARIATIONS; variation++)
         try_every_place(sweep, varied(sweep, sweep->plain, (enum variation)variation),
-                        sweep->op->dtype->size < 8 ? 95 : 47, share / 8);
+                        op_main_dtype(sweep->op)->size < 8 ? 95 : 47, share / 8);
 }

@@ -127,7 +127,7 @@ static void try_stride_pairs(struct sweep *sweep, int one, int other) {
 /* A little over 4 KiB stands for "more than a page" on every machine. */
 void check_strides(struct sweep *sweep) {
     const struct op *op = sweep->op;
-    int64_t size = op->dtype->size, longest = two_blocks(sweep);
+    int64_t size = op_main_dtype(op)->size, longest = two_blocks(sweep);
     double share = 1.0 / (op->count - 1 ?: 1);
     each_with_stride(sweep, (struct stride){0, 0}, longest, 1);
     EACH_OPERAND (one, op)
@@ -274,38 +274,6 @@ void check_ufunc(struct sweep *sweep) {
         }
 }
 
-int rows_slices(const struct sweep *sweep) {
-    return sweep->op->size_count > 1;
-}
-
-/* A few rows meet every short length; more rows meet three lengths at random. */
-static void try_rows(struct sweep *sweep, int size, int64_t rows) {
-    for (int turn = 0; turn < (rows <= 33 ? 34 : 3); turn++) {
-        struct call call = turn % 2 ? at_end(sweep->plain) : sweep->plain;
-        for (int other = 1; other < call.op->size_count; other++)
-            call.sizes[other] = 1 + sweep_random(sweep, 9);
-        call.sizes[size] = rows;
-        call.n = rows <= 33 ? turn : 1 + sweep_random(sweep, 40);
-        if (sweep_affords(sweep, 0, 1))
-            sweep_layout(sweep, call);
-    }
-}
-
-/* Every size has blocks and tails of its own, and they meet in the corners. */
-void check_rows(struct sweep *sweep) {
-    const struct op *op = sweep->op;
-    for (int size = 1; size < op->size_count; size++)
-        for (int64_t rows = 0; rows <= two_blocks(sweep); rows++)
-            try_rows(sweep, size, rows);
-    sweep->weighs_own_calls = true;
-    for (int size = 1; size < op->size_count && sweep->depth > DEPTH_QUICK; size++) {
-        struct call call = sweep->plain;
-        call.n = 3;
-        call.sizes[size] = (1 << 16) + 3; /* past a 16-bit count */
-        sweep_try_exactly(sweep, &call);
-    }
-}
-
 static int64_t random_step(struct sweep *sweep, int64_t size) {
     int64_t sign = sweep_random(sweep, 3) ? 1 : -1;
     switch (sweep_random(sweep, 8)) {
@@ -325,7 +293,7 @@ static int64_t random_step(struct sweep *sweep, int64_t size) {
 static struct call random_call(struct sweep *sweep) {
     struct call call = sweep->plain;
     int64_t striding = sweep_random(sweep, 4), moving = sweep_random(sweep, 4);
-    int64_t unit = moving == 1 ? BUFFER_ALIGNMENT : moving == 2 ? call.op->dtype->size : 1;
+    int64_t unit = moving == 1 ? BUFFER_ALIGNMENT : moving == 2 ? op_main_dtype(call.op)->size : 1;
     call.n =
         sweep_random(sweep, (int64_t)8 << sweep_random(sweep, sweep_random(sweep, 8) ? 7 : 12));
     call.at_end = sweep_random(sweep, 2) * sweep_random(sweep, all_operands(call.op) + 1);

@@ -8,16 +8,12 @@
 
 enum { LARGEST_ARRAY = 128 * MIB };
 
-static const struct dtype *main_dtype(const struct op *op) {
-    return op->operands[op_main_operand(op)].dtype->part;
-}
-
 static int64_t odd_above(struct sweep *sweep, int64_t n) {
     return n + 1 + 2 * sweep_random(sweep, op_block(sweep->op));
 }
 
 void try_extremes(struct sweep *sweep, struct call call) {
-    const struct dtype *dtype = main_dtype(call.op);
+    const struct dtype *dtype = op_main_dtype(call.op)->part;
     uint64_t greatest = dtype->kind == 'b'   ? 1
                         : dtype->kind == 'u' ? all_bits(dtype)
                                              : sign_bit(dtype) - 1;
@@ -34,7 +30,7 @@ void try_extremes(struct sweep *sweep, struct call call) {
 
 /* A reduction that works in blocks must carry a NaN or a zero's sign from one to the next. */
 static void try_rare_elements(struct sweep *sweep, struct call call) {
-    const struct specials *specials = specials_of(main_dtype(call.op));
+    const struct specials *specials = specials_of(op_main_dtype(call.op)->part);
     int64_t kind = sweep_random(sweep, 3);
     call.pattern = call.op->decider == DECIDED_BY_GREATEST ? PATTERN_NEGATIVE : PATTERN_POSITIVE;
     for (int i = 0; i < 2; i++) {
@@ -54,10 +50,10 @@ static void try_block_edges(struct sweep *sweep, struct call base, int64_t cost)
                 continue;
             const int64_t edges[] = {block, base.n / block * block, base.n - block,
                                      block * (1 + sweep_random(sweep, base.n / block))};
-            for (int turn = 0; turn <= is_float(main_dtype(base.op)); turn++) {
+            for (int turn = 0; turn <= is_float(op_main_dtype(base.op)->part); turn++) {
                 struct call call = base;
                 call_plant(&call, op_main_operand(call.op), edges[place / 2] - place % 2, 1,
-                           turn ? specials_of(main_dtype(call.op))->values[2] | 5
+                           turn ? specials_of(op_main_dtype(call.op)->part)->values[2] | 5
                                 : sweep_decider(sweep));
                 sweep_try(sweep, &call);
             }
@@ -69,7 +65,7 @@ static void try_block_edges(struct sweep *sweep, struct call base, int64_t cost)
 static void try_runners_up(struct sweep *sweep, struct call base) {
     static const int of_floats[][2] = {{10, 6}, {11, 7}, {6, 2}, {7, 3}, {1, 0}, {0, 1}},
                      of_integers[][2] = {{4, 0}, {5, 1}, {6, 2}, {7, 3}, {0, 1}, {1, 0}};
-    const struct dtype *part = main_dtype(base.op);
+    const struct dtype *part = op_main_dtype(base.op)->part;
     const uint64_t *specials = specials_of(part)->values;
     int main = op_main_operand(base.op);
     for (size_t i = 0; i < COUNT_OF(of_floats); i++) {
@@ -95,14 +91,14 @@ void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost) {
         try_runners_up(sweep, call);
     if (may_add_up(call.op) && (sweep_affords(sweep, cost, 8) || overflows_16_bits))
         try_extremes(sweep, call);
-    for (int i = 0; i < 6 && is_float(main_dtype(call.op)); i++)
+    for (int i = 0; i < 6 && is_float(op_main_dtype(call.op)->part); i++)
         if (sweep_affords(sweep, cost, 4))
             try_rare_elements(sweep, call);
 }
 
 static void try_octave(struct sweep *sweep, int64_t power) {
     struct call call = sweep->plain;
-    int64_t cost = power * MAX(call.op->dtype->size, call.op->elementwise ? 2 : 8) / 1024;
+    int64_t cost = power * MAX(op_main_dtype(call.op)->size, call.op->elementwise ? 2 : 8) / 1024;
     const int64_t lengths[] = {odd_above(sweep, power), power - 1, power, power + 1,
                                (power + sweep_random(sweep, power)) | 1};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {

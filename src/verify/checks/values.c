@@ -153,7 +153,7 @@ static void try_constant(struct sweep *sweep, struct call call, int special) {
 }
 
 static void try_constants(struct sweep *sweep) {
-    const struct specials *specials = specials_of(sweep->op->dtype->part);
+    const struct specials *specials = specials_of(op_main_dtype(sweep->op)->part);
     int64_t lengths[] = {1, 2, 7, 8, 33, op_block(sweep->op), 2 * op_block(sweep->op) + 3};
     for (int i = 0; i < specials->count; i++)
         for (size_t j = 0; j < COUNT_OF(lengths); j++) {
@@ -164,16 +164,8 @@ static void try_constants(struct sweep *sweep) {
         }
 }
 
-void check_values(struct sweep *sweep) {
-    const struct dtype *part = sweep->op->dtype->part;
-    int arrays = array_inputs(&sweep->plain);
-    int64_t specials = specials_of(part)->count, combinations = specials;
-    for (int i = 1; i < MIN(arrays, sweep->depth == DEPTH_QUICK ? 2 : 3); i++)
-        combinations *= specials;
-    try_values(sweep, PATTERN_CROSS, 0, combinations, combinations > 4096 ? 0.125 : 16);
-    try_every_scalar(sweep);
-    try_constants(sweep);
-    try_textures(sweep);
+/* As much of a dtype's range as can be afforded, which depends on its width. */
+static void try_range_of(struct sweep *sweep, const struct dtype *part, int arrays) {
     if (op_reduces(sweep->op) && part->size != 2)
         return;
 
@@ -199,6 +191,28 @@ void check_values(struct sweep *sweep) {
         try_sample(sweep, PATTERN_HARD, 128);
         try_sample(sweep, PATTERN_TINY, 64);
     }
+}
+
+void check_values(struct sweep *sweep) {
+    const struct op *op = sweep->op;
+    int arrays = array_inputs(&sweep->plain);
+    int64_t specials = specials_of(op_main_dtype(op)->part)->count;
+    unsigned parts = 1U << op_main_dtype(op)->part->id;
+    EACH_INPUT (i, op)
+        if (op->operands[i].rank) {
+            specials = MAX(specials, specials_for(op, i)->count);
+            parts |= 1U << op->operands[i].dtype->part->id;
+        }
+    int64_t combinations = specials;
+    for (int i = 1; i < MIN(arrays, sweep->depth == DEPTH_QUICK ? 2 : 3); i++)
+        combinations *= specials;
+    try_values(sweep, PATTERN_CROSS, 0, combinations, combinations > 4096 ? 0.125 : 16);
+    try_every_scalar(sweep);
+    try_constants(sweep);
+    try_textures(sweep);
+    for (int id = 0; id < DTYPE_COUNT; id++)
+        if (parts >> id & 1)
+            try_range_of(sweep, &dtypes[id], arrays);
 }
 
 /* All 2^32 inputs, where that is all there are: one of 32 bits, or two of 16. kbench's own integer
