@@ -41,15 +41,17 @@ static void rerun_end(struct rerun *it) {
 }
 
 /* One of these, or else a bit for each input to nudge. */
-enum { FLUSH = -1, MAGNITUDES = -2, NUDGE_AT_RANDOM = -3, NUDGE_REAL_PARTS = -4 };
+enum { FLUSH = -1, MAGNITUDES = -2, NUDGE_AT_RANDOM = -3, NUDGE_REAL_PARTS = -4, FINITE = -5 };
 
 static uint64_t changed(const struct dtype *part, uint64_t bits, int change, int input,
                         int64_t index) {
     uint64_t state = (uint64_t)index * MAX_OPERANDS + (uint64_t)input;
     if (change == FLUSH)
         return bits_are_subnormal(part, bits) ? bits & sign_bit(part) : bits;
-    if (change == MAGNITUDES)
-        return bits_are_finite(part, bits) ? bits & ~sign_bit(part) : power_of_two_bits(part, 0);
+    if ((change == MAGNITUDES || change == FINITE) && !bits_are_finite(part, bits))
+        return power_of_two_bits(part, 0);
+    if (change == MAGNITUDES || change == FINITE)
+        return change == FINITE ? bits : bits & ~sign_bit(part);
     if (change == NUDGE_AT_RANDOM ? random_next(&state) & 1
                                   : change != NUDGE_REAL_PARTS || (index % 2 == 0 && input == 0))
         element_from_double(element_to_double(part, bits) * (1 - nudge), part, &bits);
@@ -83,9 +85,10 @@ static void widen_scales(struct stage *stage, struct rerun *it, const struct sol
     struct view expected = output->expected, other = it->solution.answers[output->operand];
     solve_changed(stage, it, of, change);
     for (int64_t i = 0; i < expected.length * dtype_parts(expected.dtype); i++) {
-        double value = value_at(other, i), moved = fabs(value - value_at(expected, i)) / nudge;
+        double value = value_at(other, i), usual = value_at(expected, i);
+        double moved = isfinite(usual) ? fabs(value - usual) / nudge : 0;
         double *scale = &scales[output->elementwise ? i : 0];
-        *scale = fmax(*scale, change == MAGNITUDES ? fabs(value) : isfinite(moved) ? moved : 0);
+        *scale = fmax(*scale, change == MAGNITUDES ? fabs(value) : moved);
     }
 }
 
@@ -126,12 +129,18 @@ static void scales_to_bounds(const struct stage *stage, const struct judged_outp
                         : share * scales[i] + terms * element_to_double(narrow, least);
 }
 
-/* Where a step of the reference overflows or underflows, a wider one rightly gives anything else.
+/* Where a step of the reference overflows, or a reduction's underflows, a fused or wider one
+ * rightly gives anything else. NaNs and infinities among the inputs excuse no element of their own.
  */
-static bool leaves_the_range(struct stage *stage, struct rerun *it, const struct solution *of) {
+static void widen_out_of_range(struct stage *stage, struct rerun *it, const struct solution *of,
+                               const struct judged_output *output, double *scales) {
     feclearexcept(FE_OVERFLOW | FE_UNDERFLOW);
-    solve_changed(stage, it, of, 0);
-    return fetestexcept(FE_OVERFLOW | FE_UNDERFLOW);
+    solve_changed(stage, it, of, output->elementwise ? FINITE : 0);
+    if (!fetestexcept(output->elementwise ? FE_OVERFLOW : FE_OVERFLOW | FE_UNDERFLOW))
+        return;
+    for (int64_t i = 0; i < output->bound_count; i++)
+        if (!output->elementwise || !isfinite(value_at(it->solution.answers[output->operand], i)))
+            scales[i] = INFINITY;
 }
 
 /* Starts from the finding as it was `before`. */
@@ -170,8 +179,11 @@ static void judge_in_any_order(struct stage *stage, const struct solution *solut
                      scales);
         within = is_within_scales(stage, &output, contract, &before, scales, finding);
     }
-    if (!within && !output.elementwise && (!copied || leaves_the_range(stage, &rerun, solution))) {
-        scales[0] = INFINITY;
+    if (!within) {
+        if (copied)
+            widen_out_of_range(stage, &rerun, solution, &output, scales);
+        else if (!output.elementwise)
+            scales[0] = INFINITY;
         is_within_scales(stage, &output, contract, &before, scales, finding);
     }
     rerun_end(&rerun);
