@@ -1,5 +1,6 @@
 # kbench_add_test(TARGET [OPTION...]) adds the CTest test kbench_TARGET, which runs
 # `kbench verify --plugin` on the kernels that the library TARGET exports. The options go to it.
+# A manifest's path is from the current source folder.
 function(kbench_add_test target)
   set(plugin ${target})
   get_target_property(type ${target} TYPE)
@@ -12,6 +13,15 @@ function(kbench_add_test target)
   elseif(NOT type MATCHES "^(SHARED|MODULE)_LIBRARY$")
     message(FATAL_ERROR "kbench_add_test: ${target} is not a library with code of its own")
   endif()
+  set(options)
+  set(previous)
+  foreach(option IN LISTS ARGN)
+    if(previous STREQUAL "--manifest" AND NOT option MATCHES "^\\$<")
+      get_filename_component(option "${option}" ABSOLUTE)
+    endif()
+    list(APPEND options "${option}")
+    set(previous "${option}")
+  endforeach()
   add_test(NAME kbench_${target}
-    COMMAND kbench::cli verify --plugin ${target}=$<TARGET_FILE:${plugin}> ${ARGN})
+    COMMAND kbench::cli verify --plugin ${target}=$<TARGET_FILE:${plugin}> ${options})
 endfunction()

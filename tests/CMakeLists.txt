@@ -49,6 +49,17 @@ add_test(NAME paths COMMAND kbench verify --plugin $<TARGET_FILE:thresholds> --p
 set_tests_properties(paths PROPERTIES PASS_REGULAR_EXPRESSION
   "call: n = 300001. out has a step of 2 bytes.*Path from n = 1,048,576. out is x")
 
+# Each architecture has its own calling convention, and all must match the same hashes.
+add_library(shapes MODULE manifests/shapes.c)
+target_link_libraries(shapes PRIVATE m)
+target_compile_options(shapes PRIVATE -fno-sanitize=all -Wno-missing-prototypes)
+set_target_properties(shapes PROPERTIES C_VISIBILITY_PRESET default)
+set(manifests ${CMAKE_CURRENT_SOURCE_DIR}/manifests)
+set(shapes --quick --manifest ${manifests}/shapes.kbench --plugin $<TARGET_FILE:shapes>)
+add_test(NAME prototypes COMMAND kbench verify ${shapes})
+add_test(NAME prototypes.golden
+  COMMAND kbench verify ${shapes} --op crowded,mingled,turn,ramp --golden ${manifests}/golden)
+
 if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu-aarch64)
   add_test(NAME example.sve COMMAND ${PROJECT_SOURCE_DIR}/examples/sve/run.sh --quick)
   set_tests_properties(example.sve PROPERTIES ENVIRONMENT "KBENCH=$<TARGET_FILE:kbench>;\

@@ -175,7 +175,7 @@ struct case_list session_selected_goldens(const struct session *session) {
 
 static struct test_case case_of_inputs(struct selection *selection) {
     static struct given given;
-    if (!selection->ops_named || selection->family_count != 1)
+    if (selection->family_count != 1)
         die("--input goes with exactly one --op, or --expr");
     if (selection->dtypes & (selection->dtypes - 1))
         die("--input goes with at most one --dtype");

@@ -120,9 +120,12 @@ static bool attempt_ended(void *context, const struct death *death) {
     struct stage *stage = &run->stages[death->worker];
     attempt->is_preparing = stage->preparing;
     attempt->call = stage->call;
+    if (stage->running == RUNNING_REFERENCE) { /* which is on trial here, at its own addresses */
+        stage->running = RUNNING_KERNEL;
+        for (int i = 0; i < MAX_OPERANDS; i++)
+            stage->args[i] = stage->placed[i].at;
+    }
     attempt->finding = explain_ending(stage, death->ending);
-    attempt->finding.fault =
-        attempt->finding.fault == FAULT_REFERENCE ? FAULT_ENDED : attempt->finding.fault;
     memcpy(attempt->words, death->words, sizeof attempt->words);
     return false;
 }

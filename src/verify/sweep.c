@@ -52,7 +52,7 @@ bool sweep_admits(struct sweep *sweep, struct call *call, struct layout *layout)
     call_layout(call, layout);
     unsigned objections = contract_objections(&sweep->contract, call, layout);
     for (size_t k = 0; k < sweep->count && objections; k++)
-        sweep->scores[k].objections |= objections;
+        sweep->scores[k].objections |= objections & sweep->kernels[k].implied ?: objections;
     return !objections;
 }
 

@@ -66,6 +66,7 @@ def test_find_package_and_kbench_add_test(prefix, root):
         "kbench_right_shared": "Passed",
         "kbench_right_static": "Passed",
         "kbench_wrong": "Failed",
+        "kbench_plain": "Passed",
     }
     assert "negative/u8" in output
 

@@ -25,3 +25,6 @@ foreach(library right_shared right_static wrong)
   target_link_libraries(${library} PRIVATE kbench::headers)
   kbench_add_test(${library} --quick)
 endforeach()
+
+add_library(plain STATIC plain.c)
+kbench_add_test(plain --manifest plain.kbench --quick)

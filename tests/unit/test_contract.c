@@ -4,6 +4,7 @@
 
 #include "call/admission.h"
 #include "call/case_name.h"
+#include "call/confinement.h"
 #include "call/specials.h"
 #include "core/memory.h"
 #include "core/number.h"
