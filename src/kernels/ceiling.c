@@ -84,7 +84,9 @@ static void move_by_libc(char **args, const ptrdiff_t *dims, const ptrdiff_t *st
     int k = job->shape != CEILING_REPEAT ? copied_input(job, steps) : copies_once ? 0 : -1;
     if (!out.contiguous)
         return;
-    if (k >= 0) {
+    if (k >= 0 && args[k] == args[job->inputs]) { /* memmove would return at once */
+        loops[0](args, dims, steps, &(struct ceiling_call){job, &ways[0]});
+    } else if (k >= 0) {
         memmove(args[job->inputs] + out.start, args[k] + span_of_operand(job, k, dims, steps).start,
                 (size_t)out.bytes);
     } else if (job->shape == CEILING_REPEAT) {

@@ -1,6 +1,7 @@
 /* Compiled kernels against the reference. KBENCH_TEST_EXPRESSIONS sets how many random
  * expressions each float dtype gets. */
 #include "call/case_name.h"
+#include "codegen/emit.h"
 #include "codegen/lower.h"
 #include "core/memory.h"
 #include "core/random.h"
@@ -130,6 +131,21 @@ TEST(random_integer_expressions_match_the_reference) {
         check_batch(dtype, variant_for(dtype->id % 2), all ? BATCH : 6, dtype->id);
 }
 
+/* Its operands take 8 bytes an element, and no last cache is under 256 KiB. */
+TEST(a_kernel_that_was_tuned_to_stream_does_so_only_in_long_calls) {
+    struct test_case c = case_default(OP(negative, f32), 1000);
+    struct recipe recipe = recipe_for(&c, &(struct contract){0});
+    struct text_stream text;
+    recipe.streaming = true;
+    setenv("KBENCH_STRATEGY", "plain", 1);
+    assert_succeeds(emit_kernel(text_open(&text), &recipe, "streaming"));
+    setenv("KBENCH_STRATEGY", strategy_at(0)->name, 1);
+    AUTO_FREE char *source = text_close(&text);
+    const char *threshold = strstr(source, ".streaming_from = ");
+    assert_non_null(threshold);
+    assert_in_range(8 * strtoll(strchr(threshold, '=') + 1, NULL, 10), 1 << 18, INT32_MAX);
+}
+
 /* These clip before they round. A product may round to a zero of the other sign, so it does not. */
 TEST(clipped_f16_arithmetic_matches_the_reference) {
     const char *texts[] = {"clip(x + y, 0, 1)", "clip(x - y, -0.0, -1)", "clip(0.5 - x, -inf, 0)",
@@ -176,6 +192,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_float_expressions_match_the_reference),
         cmocka_unit_test(random_integer_expressions_match_the_reference),
+        cmocka_unit_test(a_kernel_that_was_tuned_to_stream_does_so_only_in_long_calls),
         cmocka_unit_test(clipped_f16_arithmetic_matches_the_reference),
         cmocka_unit_test(repeats_match_the_reference_on_their_own_shape_and_others),
     };

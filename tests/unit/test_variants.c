@@ -263,6 +263,16 @@ TEST(the_ceiling_writes_the_whole_output) {
     }
 }
 
+TEST(the_ceiling_moves_the_bytes_in_place_too) {
+    enum { N = 30000, EDGE = 64, BEFORE = 2 };
+    for (int way = 0; way < ceiling_ways(); way++) {
+        memset(arenas[0], BEFORE, N);
+        ceiling_loop((char *[]){arenas[0], arenas[0]}, &(ptrdiff_t){N}, (ptrdiff_t[]){1, 1},
+                     &(struct ceiling_job){CEILING_ELEMENTWISE, 1, 1, way});
+        assert_null(memchr(arenas[0] + EDGE, BEFORE, N - 2 * EDGE));
+    }
+}
+
 TEST(kbench_isa_caps_the_dispatch) {
     unsetenv("KBENCH_ISA");
     const struct variant *best = variant_dispatched();
@@ -302,6 +312,7 @@ int main(void) {
         cmocka_unit_test(kernels_match_the_reference),
         cmocka_unit_test(conversions_round_once_beside_every_tie),
         cmocka_unit_test(the_ceiling_writes_the_whole_output),
+        cmocka_unit_test(the_ceiling_moves_the_bytes_in_place_too),
         cmocka_unit_test(kbench_isa_caps_the_dispatch),
         cmocka_unit_test(kbench_strategy_forces_a_strategy),
         cmocka_unit_test(unknown_kernels_are_null),
