@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "core/file.h"
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -232,7 +233,7 @@ char *shape_text(const struct shape *shape) {
 }
 
 static void write_bytes(void *stream, const void *bytes, size_t length) {
-    fwrite(bytes, 1, length, stream);
+    write_long(stream, bytes, length);
 }
 
 void npy_write(FILE *stream, const struct shape *shape, struct view elements) {

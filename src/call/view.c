@@ -24,7 +24,7 @@ ALWAYS_INLINE bool walk_sized(struct view view, struct view tile, bool compare, 
 }
 
 static void copy_inverted(char *to, const char *from, size_t bytes) {
-    typedef unsigned char block __attribute__((vector_size(32), aligned(1), may_alias));
+    typedef unsigned char block __attribute__((vector_size(16), aligned(1), may_alias));
     size_t i = 0;
     for (; i + sizeof(block) <= bytes; i += sizeof(block))
         *(block *)(to + i) = ~*(const block *)(from + i);

@@ -191,6 +191,15 @@ bool output_commit(struct output_file *file) {
     return written;
 }
 
+void write_long(FILE *stream, const char *bytes, size_t length) {
+    enum { PART_BYTES = 16 << 20 };
+    for (; length > PART_BYTES && !ferror(stream); bytes += PART_BYTES, length -= PART_BYTES)
+        if (fwrite(bytes, 1, PART_BYTES, stream) == PART_BYTES)
+            sync_file_range(fileno(stream), 0, 0, SYNC_FILE_RANGE_WRITE); /* a pipe refuses */
+    if (!ferror(stream))
+        fwrite(bytes, 1, length, stream);
+}
+
 static struct stat *inputs;
 static size_t input_count;
 

@@ -21,6 +21,10 @@ bool output_open(struct output_file *file, const char *path);
 bool output_commit(struct output_file *file);
 void output_discard(struct output_file *file);
 
+/* fwrite, but the disk starts on each part at once, so that little is left to wait for at commit.
+ */
+void write_long(FILE *stream, const char *bytes, size_t length);
+
 bool is_standard_output(const char *path);
 
 /* Whether what is written to one would replace, or run into, what is written to the other. */

@@ -7,6 +7,9 @@
 
 #include "core/error.h"
 
+/* The same hash with the CPU's widest vectors. Only some builds of the library have it. */
+extern __typeof__(XXH3_128bits_update) XXH3_128bits_update_dispatch __attribute__((weak));
+
 static struct hash to_hex(XXH128_hash_t value) {
     struct hash hash;
     snprintf(hash.hex, sizeof hash.hex, "%016" PRIx64 "%016" PRIx64, value.high64, value.low64);
@@ -26,7 +29,7 @@ struct hasher *hasher_start(void) {
 }
 
 void hasher_add(struct hasher *hasher, const void *bytes, size_t length) {
-    XXH3_128bits_update((XXH3_state_t *)hasher, bytes, length);
+    (XXH3_128bits_update_dispatch ?: XXH3_128bits_update)((XXH3_state_t *)hasher, bytes, length);
 }
 
 struct hash hasher_finish(struct hasher *hasher) {

@@ -3,9 +3,11 @@
 #include <fenv.h>
 #include <sys/param.h>
 
+#include "arch/machine.h"
 #include "call/confinement.h"
 #include "call/given.h"
 #include "core/memory.h"
+#include "core/threads.h"
 #include "engine/library.h"
 #include "engine/placement.h"
 #include "engine/storage.h"
@@ -88,9 +90,8 @@ static void fill_input(struct stage *stage, int operand) {
         *values = placed;
 }
 
-static void run_function(struct stage *stage, const struct function *function,
-                         const struct solution *solution, const struct view *written) {
-    const struct call *call = &stage->call;
+static void call_function(const struct call *call, const struct function *function,
+                          const struct solution *solution, const struct view *written) {
     const struct op *op = call->op;
     char *args[MAX_OPERANDS] = {0};
     ptrdiff_t steps[MAX_OPERANDS] = {0};
@@ -106,13 +107,39 @@ static void run_function(struct stage *stage, const struct function *function,
     }
     struct invocation invocation;
     invocation_prepare(&invocation, function, op, solution->sizes, args, steps);
-    if (function->library)
-        worker_allow(4 * call_limit(layout_elements(op, &stage->layout)));
-    stage->running = RUNNING_REFERENCE;
     invoke(&invocation, 1);
+}
+
+static void run_function(struct stage *stage, const struct function *function,
+                         const struct solution *solution, const struct view *written) {
+    if (function->library)
+        worker_allow(4 * call_limit(layout_elements(stage->call.op, &stage->layout)));
+    stage->running = RUNNING_REFERENCE;
+    call_function(&stage->call, function, solution, written);
     stage->running = RUNNING_KBENCH;
     if (function->library)
         worker_allow(0);
+}
+
+struct solution solution_slice(const struct op *op, struct solution solution, int64_t from,
+                               int64_t length) {
+    EACH_INPUT (i, op)
+        solution.inputs[i] = view_slice(solution.inputs[i], from, length);
+    EACH_OUTPUT (i, op)
+        solution.answers[i] = view_slice(solution.answers[i], from, length);
+    solution.sizes[SIZE_LENGTH] = MIN(length, solution.sizes[SIZE_LENGTH] - from);
+    return solution;
+}
+
+struct solving {
+    const struct stage *stage;
+    const struct solution *solution;
+};
+
+static void solve_piece(void *context, int64_t from, int64_t length) {
+    const struct solving *it = context;
+    struct solution piece = solution_slice(it->stage->call.op, *it->solution, from, length);
+    call_function(&it->stage->call, &it->stage->reference, &piece, piece.answers);
 }
 
 void stage_solve(struct stage *stage, struct solution *solution) {
@@ -125,7 +152,16 @@ void stage_solve(struct stage *stage, struct solution *solution) {
         view_tile(solution->answers[op->output], solution->inputs[call->in_place], false);
     if (watches_rounding)
         feclearexcept(FE_INEXACT);
-    run_function(stage, &stage->reference, solution, solution->answers);
+    /* A user's data is one case, so the other cores are idle. A user's reference may not bear
+     * threads, though, and each thread has its own rounding flag. */
+    if (call->given && op->elementwise && !stage->reference.library && !watches_rounding) {
+        stage->running = RUNNING_REFERENCE;
+        work_in_pieces(solution->sizes[SIZE_LENGTH], this_machine()->cores, solve_piece,
+                       &(struct solving){stage, solution});
+        stage->running = RUNNING_KBENCH;
+    } else {
+        run_function(stage, &stage->reference, solution, solution->answers);
+    }
     solution->rounded = watches_rounding && fetestexcept(FE_INEXACT);
 }
 

@@ -68,6 +68,10 @@ bool stage_set(struct stage *stage, const struct call *call, const struct layout
 bool stage_set_case(struct stage *stage, const struct test_case *c, int64_t n,
                     const struct contract *contract);
 
+/* At most `length` elements of an elementwise op's solution. */
+struct solution solution_slice(const struct op *op, struct solution solution, int64_t from,
+                               int64_t length);
+
 /* Runs the reference on the solution's inputs, into its answers. */
 void stage_solve(struct stage *stage, struct solution *solution);
 

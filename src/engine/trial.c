@@ -139,11 +139,10 @@ static void judge_against_hash(struct inspection *it) {
     bool elementwise = stage->call.op->elementwise;
     int64_t length = elementwise ? PIECE : actual.length;
     for (int64_t from = 0; from < actual.length && !it->finding->fault; from += length) {
-        struct solution piece = stage->solution;
+        struct solution piece = elementwise
+                                    ? solution_slice(stage->call.op, stage->solution, from, length)
+                                    : stage->solution;
         struct view run = view_slice(actual, from, length), *answer = &piece.answers[it->operand];
-        for (int i = 0; i < stage->call.op->inputs && elementwise; i++)
-            piece.inputs[i] = view_slice(piece.inputs[i], from, length);
-        piece.sizes[SIZE_LENGTH] = elementwise ? run.length : piece.sizes[SIZE_LENGTH];
         *answer = run;
         if (!buffer_hold(&stage->answer_buffers[it->operand], answer)) {
             it->finding->fault = FAULT_REFUSED;

@@ -91,6 +91,12 @@ def test_reductions_give_a_0d_array(compute):
     assert_same(compute("sum", np.asfortranarray(cancelling)), np.float32(1))
 
 
+def test_a_long_array_is_computed_and_saved_in_pieces(compute):
+    """Several threads' pieces and several of the writer's, with a part of each left over."""
+    x = np.arange(9_000_001, dtype="i4")
+    assert_same(compute("subtract", 7, x, options=("--impl", "portable")), 7 - x)
+
+
 def test_pipes(kbench):
     saved = io.BytesIO()
     np.save(saved, np.arange(3))
@@ -231,6 +237,6 @@ def test_conversions_change_the_dtype(compute):
 
 
 def test_no_conversion_is_generated_or_runs_in_place(kbench):
-    assert "one dtype" in kbench.refuses("run", "--expr", "to_f16(x) + 1")
+    assert "one dtype" in kbench("run", "--expr", "to_f16(x) + 1", code=2).stderr
     assert "one dtype" in kbench.refuses("tune", "--op", "to_f16", "--dtype", "f32", "--size", "1k")
     kbench.refuses("run", "--case", "to_f16/bf16/n:100/inplace:x")
