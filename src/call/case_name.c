@@ -164,6 +164,15 @@ static bool set_seed(struct test_case *c, char *text) {
     return parse_element(text, DTYPE(u64), &c->seed);
 }
 
+/* Where a prototype shows no step, the only stride is the one that it has. */
+static bool keep_contiguous(struct test_case *c, char *text) {
+    return strcmp(text, "1") == 0 || FAIL("the prototype of %s has no such step", c->op->name);
+}
+
+static bool is_declared(const struct op *op) {
+    return op->needs;
+}
+
 static bool always(const struct op *op) {
     return op;
 }
@@ -198,6 +207,8 @@ static const struct setter {
     {"count", op_has_counts, set_counts},
     {"stride", has_strided_input, set_stride},
     {"out", has_strided_output, set_out_stride},
+    {"stride", is_declared, keep_contiguous},
+    {"out", is_declared, keep_contiguous},
     {"offset", always, set_offset},
     {"inplace", has_sharer, set_in_place},
     {"data", always, set_data},

@@ -144,9 +144,9 @@ static bool read_known_failure(struct reader *reader) {
 
 static double listed_count(struct excerpt pattern) {
     double product = 1, items = 1;
-    for (const char *it = pattern.at; it < pattern.at + pattern.length; it++) {
-        items = *it == '{' ? 1 : items + (*it == ',');
-        product *= *it == '}' ? items : 1;
+    for (int i = 0; i < pattern.length; i++) {
+        items = pattern.at[i] == '{' ? 1 : items + (pattern.at[i] == ',');
+        product *= pattern.at[i] == '}' ? items : 1;
     }
     return product;
 }

@@ -89,6 +89,11 @@ def test_input_output_and_dump(kbench):
     assert np.array_equal(np.load(outputs), 2 * np.load(inputs))
 
 
+def test_a_contiguous_prototype_has_stride_1_and_no_other(kbench):
+    kbench("run", *manifest(), "--size", 9, "--stride", 1, "--no-time")
+    assert "no such step" in kbench.refuses("run", *manifest(), "--stride", 2)
+
+
 def test_shards_add_up_to_the_whole(kbench):
     options = ("verify", *manifest(source="LOOP(twice_avx, TWICE)"), "--quick")
     whole = [result["name"] for result in kbench.report(*options)["results"]]
