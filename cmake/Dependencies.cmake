@@ -11,6 +11,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(decoder_libraries ${KBENCH_ZYDIS})
 endif()
 
+# Gives the file and line of unreached code. It is loaded only then, so only its header is needed.
+find_file(KBENCH_LIBDW_HEADER elfutils/libdw.h REQUIRED PATHS /usr/include DOC "From libdw-dev")
+
 # The dashboard runs Chart.js in a plain <script>, so it needs the UMD build: chart.umd.min.js or
 # chart.umd.js in version 4, and chart.min.js in version 3.
 find_file(KBENCH_CHART_JS NAMES chart.umd.min.js chart.umd.js chart.min.js NO_CMAKE_FIND_ROOT_PATH

@@ -77,5 +77,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # `kbench tune` and --expr compile kernels at run time.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | clang, libc6-dev, libsimde-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | clang, libc6-dev, libsimde-dev, libdw1 | libdw1t64")
 include(CPack)

@@ -5,7 +5,7 @@ set -Eeuo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libsimde-dev libxxhash-dev libcjson-dev
-    libzydis-dev libmpfr-dev
+    libzydis-dev libmpfr-dev libdw-dev
     libjs-chart.js)
 # shellcheck disable=SC2034 # read by the scripts that source this file
 test_packages=(libcmocka-dev)

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+#include "arch/features.h"
+
 enum { LONGEST_INSTRUCTION = 16 };
 
 enum flow {
@@ -46,3 +48,11 @@ uintptr_t take_computed(const struct code *code, ucontext_t *context);
 
 /* What a compare is about to compare, as signed numbers. */
 void read_compared(const struct code *code, const ucontext_t *context, int64_t values[2]);
+
+struct requirement {
+    feature_set features;    /* beyond those of every CPU, as far as the decoder can tell */
+    const char *instruction; /* its name, or what kind it is */
+};
+
+/* This one is not for a signal handler. */
+struct requirement instruction_requirement(const struct code *code);

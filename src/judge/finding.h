@@ -19,16 +19,18 @@ enum fault {
     FAULT_LEAK,
     FAULT_CONTROL,
     FAULT_REGISTER,
-    FAULT_ENDED,     /* in a way that no operand explains */
-    FAULT_REFERENCE, /* the op's reference did not return; no kernel is to blame */
-    FAULT_REFUSED    /* the system would not let the call be made or judged */
+    FAULT_INSTRUCTION, /* beyond its contract's CPU; `distance` is from the function's start */
+    FAULT_ENDED,       /* in a way that no operand explains */
+    FAULT_REFERENCE,   /* the op's reference did not return; no kernel is to blame */
+    FAULT_REFUSED      /* the system would not let the call be made or judged */
 };
 
 /* A lesser fault must not hide a greater one, so a check keeps one of each. */
 enum severity {
     SEVERITY_UNSAFE, /* it harms its caller, or does not return */
     SEVERITY_WRONG,
-    SEVERITY_SPECIAL, /* only about NaNs, the sign of a zero, flags, or lanes that disagree */
+    SEVERITY_OTHER_CPUS, /* it would crash on some that its contract allows */
+    SEVERITY_SPECIAL,    /* only about NaNs, the sign of a zero, flags, or lanes that disagree */
     SEVERITIES
 };
 
@@ -51,7 +53,7 @@ struct finding {
     double ulps;     /* the most that a wrong value is off, among those that `ulp` could excuse */
 
     bool in_a_race; /* another thread was calling the kernel too */
-    char name[64];  /* of a clobbered register */
+    char name[64];  /* of a clobbered register, or of an instruction */
     struct worst_error worst;
 };
 
@@ -60,6 +62,8 @@ static inline bool is_about_values(const struct finding *finding) {
 }
 
 static inline enum severity severity_of(const struct finding *finding) {
+    if (finding->fault == FAULT_INSTRUCTION)
+        return SEVERITY_OTHER_CPUS;
     if (finding->fault == FAULT_FLAGS ||
         (finding->fault == FAULT_VALUE &&
          (finding->special || finding->excuse == WORD_LANE_DEPENDENT)))

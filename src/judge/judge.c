@@ -177,6 +177,11 @@ static unsigned excuse_for(const struct judged_output *values, const struct diff
     return is_near && judge != JUDGE_EXACT && !op_reduces(values->op) ? WORD_ULP : 0;
 }
 
+/* Of all wrong values, a finding shows the first for which this is least. */
+static int triviality(bool special, unsigned excuse) {
+    return 2 * special + (excuse != 0);
+}
+
 static void note_wrong(const struct judged_output *values, const struct difference *it,
                        bool unwritten, struct finding *finding) {
     bool copies = values->op->judge == JUDGE_BYTES;
@@ -186,7 +191,8 @@ static void note_wrong(const struct judged_output *values, const struct differen
     double ulps = it->errors[MEASURE_ULP];
     if (excuse == WORD_ULP && ulps > finding->ulps)
         finding->ulps = values->op->math ? tolerance_for(ulps) : ulps;
-    if (finding->wrong++ && (special || !finding->special))
+    if (finding->wrong++ &&
+        triviality(special, excuse) >= triviality(finding->special, finding->excuse))
         return;
     finding->fault = unwritten ? FAULT_UNWRITTEN : FAULT_VALUE;
     finding->operand = values->operand;

@@ -74,6 +74,8 @@ void print_failures(FILE *out, const struct results *results) {
         if (r->status != STATUS_FAILED || is_regression(r))
             continue;
         AUTO_FREE char *kernel = result_kernel(r), *cause = first_line(r->detail);
+        if (r->is_wrong_value)
+            append_text(&cause, "\n%s", r->op);
         if (r->checks)
             name_number(&diagnosed, kernel);
         if (!r->checks && names_have(&diagnosed, kernel))

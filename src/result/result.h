@@ -43,6 +43,7 @@ struct result {
     char *relaxed;  /* the contract's words */
     int64_t checks; /* kernel calls judged, where a sweep is folded into this result; else 0 */
     int severity;   /* of a failure, for the order on a terminal: 0 is the gravest. Not stored. */
+    bool is_wrong_value; /* so it is never the same failure as another op's. Not stored. */
 
     struct {
         int64_t reached, found;

@@ -61,6 +61,10 @@ bool is_users_code(uintptr_t address) {
     return segment_of(address);
 }
 
+bool is_same_code(uintptr_t a, uintptr_t b) {
+    return segment_of(a) && segment_of(a) == segment_of(b);
+}
+
 struct code code_read(uintptr_t address) {
     const struct segment *segment = segment_of(address);
     struct code code = {

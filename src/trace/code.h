@@ -8,6 +8,7 @@ bool code_make_writable(void);
 
 /* All that follows is safe in a signal handler. */
 bool is_users_code(uintptr_t address);
+bool is_same_code(uintptr_t a, uintptr_t b); /* both are in one library of the user's */
 struct code code_read(uintptr_t address);
 
 /* As many bytes as a breakpoint has. */

@@ -23,7 +23,7 @@ static struct site *slot_for(uintptr_t address) {
     return &slots[slot];
 }
 
-static struct code original_code(uintptr_t address) {
+struct code trace_original_code(uintptr_t address) {
     struct code code = code_read(address);
     const struct site *site = slot_for(address);
     if (site->address)
@@ -76,7 +76,7 @@ static bool ends_function(uintptr_t call, uintptr_t next) {
 static void follow(struct site *block, bool runs) {
     block->followed = runs;
     for (uintptr_t at = block->address; is_users_code(at);) {
-        struct code code = original_code(at);
+        struct code code = trace_original_code(at);
         struct machine_instruction it = decode_instruction(&code);
         bool calls = it.flow == FLOW_CALL || it.flow == FLOW_COMPUTED_CALL;
         if (runs && (is_computed(it.flow) || it.flow == FLOW_COMPARE))
@@ -93,7 +93,7 @@ static void follow(struct site *block, bool runs) {
 
 /* A computed jump may go elsewhere next time, so it keeps its breakpoint while that pays. */
 static void pass_computed(struct site *site, ucontext_t *context) {
-    struct code code = original_code(site->address);
+    struct code code = trace_original_code(site->address);
     size_t known = site_count;
     add_block(take_computed(&code, context), true, true);
     site->patience = site_count > known ? PATIENCE : site->patience - 1;
@@ -126,7 +126,7 @@ bool trace_signal(int number, const siginfo_t *info, ucontext_t *context) {
         pass(site, context);
     atomic_flag_clear(&lock);
     if (is_ours && site->flow == FLOW_COMPARE) {
-        struct code code = original_code(address);
+        struct code code = trace_original_code(address);
         read_compared(&code, context, site->compared);
     }
     return is_ours;

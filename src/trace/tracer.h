@@ -28,6 +28,9 @@ bool trace_has_started(void);
 /* The hook that trace_start() sets, for one that takes its place to call. */
 bool trace_signal(int number, const siginfo_t *info, ucontext_t *context);
 
+/* The code as it is without its breakpoint. */
+struct code trace_original_code(uintptr_t address);
+
 /* The sites that were hit, in order. Each is there once, as it then loses its breakpoint. */
 size_t trace_length(void);
 const struct site *trace_hit(size_t index);

@@ -15,6 +15,7 @@
 #include "engine/trial.h"
 #include "engine/workers.h"
 #include "load/survey.h"
+#include "verify/classify.h"
 #include "verify/describe.h"
 #include "verify/errors.h"
 #include "verify/known_failures.h"
@@ -339,8 +340,10 @@ static void add_result(const struct test_case *c, const struct case_score *score
         result_conclude(result, STATUS_FAILED, detail);
     if (detail && !c->given)
         set_replay(result, kernel, result->case_name);
-    if (score->finding.fault)
+    if (score->finding.fault) {
+        rank_failure(result, &score->finding);
         excuse_if_known(result, kernel, NULL);
+    }
 }
 
 static bool check_batch(const struct case_checking *checking, struct results *results) {

@@ -1,6 +1,7 @@
 #include "verify/checks.h"
 
 #include "core/memory.h"
+#include "verify/instructions.h"
 
 static void check_far(struct sweep *sweep) {
     if (!sweep->second_form)
@@ -102,4 +103,5 @@ void check_run(const struct check *check, struct sweep *sweep) {
     sweep->second_form = true;
     if (has_second)
         run(sweep);
+    sweep_check_instructions(sweep, 0); /* for the calls that a check makes in its own way */
 }

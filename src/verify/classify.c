@@ -19,10 +19,11 @@ static const char *sharing_class(const struct diagnosis *diagnosis) {
 static const char *layout_class(const struct diagnosis *diagnosis) {
     const struct call *call = &diagnosis->call;
     const struct op *op = call->op;
-    bool far = false, strided = false, misaligned = false;
+    bool far = false, scalar = false, strided = false, misaligned = false;
     EACH_OPERAND (i, op) {
         far |= labs(call->steps[i]) >= MIB;
-        strided |= call->steps[i] != usual_step(&op->operands[i]);
+        if (call->steps[i] != usual_step(&op->operands[i]))
+            *(call->steps[i] ? &strided : &scalar) = true;
         misaligned |= call->gaps[i] && !(call->at_end >> i & 1);
     }
     int main = op_main_operand(op);
@@ -35,7 +36,9 @@ static const char *layout_class(const struct diagnosis *diagnosis) {
         return sharing_class(diagnosis);
     if (call->strategy || bytes > 4 * BLOCK_BYTES)
         return "size-dependent path";
-    return strided ? "stride" : misaligned ? "alignment" : NULL;
+    if (strided || scalar)
+        return strided ? "stride" : "scalar operand";
+    return misaligned ? "alignment" : NULL;
 }
 
 static const char *shape_class(const struct diagnosis *diagnosis) {
@@ -73,6 +76,9 @@ static const char *value_class(const struct diagnosis *diagnosis) {
         return excuse == WORD_ORDER ? "order of a sum" : "signed zero";
     if (!diagnosis->needs_values)
         return excuse == WORD_ULP ? "rounding" : NULL;
+    if (diagnosis->call.pattern == PATTERN_TIES && !op->elementwise &&
+        !diagnosis->call.plants->count)
+        return "equal or small values";
     if (traits & HAS_NAN)
         return "NaN";
     if (has_crossed_bounds(diagnosis))
@@ -98,6 +104,8 @@ static const char *symptom_class(const struct diagnosis *diagnosis) {
     case FAULT_REGISTER:
     case FAULT_ARGUMENTS_WRITTEN:
         return "calling convention";
+    case FAULT_INSTRUCTION:
+        return "instruction set";
     case FAULT_LEAK:
         return "leak";
     case FAULT_ENDED:
@@ -114,4 +122,12 @@ struct classes classify(const struct diagnosis *diagnosis) {
                     !diagnosis->reads_output && diagnosis->call.op->judge != JUDGE_BYTES;
     return (struct classes){layout_class(diagnosis), by_value ? value_class(diagnosis) : NULL,
                             symptom_class(diagnosis)};
+}
+
+void rank_failure(struct result *result, const struct finding *finding) {
+    enum fault fault = finding->fault;
+    bool is_stray_write =
+        fault == FAULT_STRAY_WRITE || fault == FAULT_GAP_WRITTEN || fault == FAULT_INPUT_WRITTEN;
+    result->severity = 2 * (int)severity_of(finding) + !is_stray_write;
+    result->is_wrong_value = fault == FAULT_VALUE;
 }

@@ -1,11 +1,11 @@
 #include "verify/coverage.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "trace/source.h"
 #include "trace/tracer.h"
 
 struct branch {
@@ -21,22 +21,17 @@ void coverage_start(const struct sweep *sweep) {
     bool traced =
         sweep->stage->unpaged ? FAIL("it blocks signals") : trace_start(function->address);
     if (!traced && !sweep->scores->calls) {
-        AUTO_FREE char *note = format_text("Its branches were not counted: %s.", last_failure());
+        AUTO_FREE char *note = format_text(
+            "Its branches were not counted%s: %s.",
+            sweep->contract.words & WORD_CPU ? ", nor its instructions held to cpu=" : "",
+            last_failure());
         sweep_note(sweep, 0, note);
     }
 }
 
-/* The offset in the file is what addr2line takes. */
 static void send_place(const struct sweep *sweep, uintptr_t address) {
-    Dl_info found;
-    if (!dladdr((void *)address, &found))
-        return;
-    AUTO_FREE char *text =
-        format_text("%016" PRIx64 "%s+0x%" PRIxPTR, code_key(address), basename(found.dli_fname),
-                    address - (uintptr_t)found.dli_fbase);
-    if (found.dli_sname)
-        append_text(&text, " (%s+0x%" PRIxPTR ")", found.dli_sname,
-                    address - (uintptr_t)found.dli_saddr);
+    AUTO_FREE char *place = code_place(address);
+    AUTO_FREE char *text = format_text("%016" PRIx64 "%s", code_key(address), place);
     mailbox_send_text(sweep->mailbox, SENT_UNREACHED, sweep->first_subject, text);
 }
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 #include "arch/fp_state.h"
 #include "core/memory.h"
@@ -53,6 +54,11 @@ static char *symptom(const struct op *op, const struct finding *finding) {
         return copy_text("changes the control bits (rounding mode, flush to zero or traps)");
     case FAULT_REGISTER:
         return format_text("clobbers %s, which a callee must preserve", finding->name);
+    case FAULT_INSTRUCTION: {
+        AUTO_FREE char *needed = features_text(finding->actual),
+                       *allowed = features_text(finding->expected);
+        return format_text("needs %s, which is beyond its cpu=%s", needed, allowed);
+    }
     case FAULT_REFERENCE:
         return format_text("the reference %s, so no kernel can be judged",
                            ending_label(finding->ending).text);
@@ -72,14 +78,21 @@ static void add_value(char **text, const char *name, const struct dtype *part, u
         append_text(text, " (signalling)");
 }
 
+static bool has_several_outputs(const struct op *op) {
+    return op->count - op->output > 1;
+}
+
+static const char *part_of(const struct dtype *dtype, int64_t index) {
+    return dtype->kind != 'c' ? "" : index % 2 ? ", imaginary part" : ", real part";
+}
+
 static void add_position(char **text, const struct op *op, const struct finding *finding) {
     const struct dtype *dtype = op->operands[finding->operand].dtype;
     int64_t index = finding->index / dtype_parts(dtype), lanes = 16 / dtype->size;
     append_text(text, "\nWrong at index %" PRId64, index);
-    if (op->count - op->output > 1)
+    if (has_several_outputs(op))
         append_text(text, " of %s", name_of(op, finding->operand));
-    if (dtype->kind == 'c')
-        append_text(text, ", %s part", finding->index % 2 ? "imaginary" : "real");
+    append_text(text, "%s", part_of(dtype, finding->index));
     if (op->judge == JUDGE_BYTES && dtype->size == 1)
         append_text(text, " of the output's bytes");
     append_text(text, " (lane %d of %d, %d of %d, %d of %d)", (int)(index % lanes), (int)lanes,
@@ -95,8 +108,11 @@ static void add_position(char **text, const struct op *op, const struct finding 
 static void add_wrong_value(char **text, const struct op *op, const struct finding *finding,
                             bool elementwise) {
     const struct dtype *out = op->operands[finding->operand].dtype->part;
-    if (op->operands[finding->operand].rank == 0)
-        append_text(text, "\nThe result, %s:", name_of(op, finding->operand));
+    const struct operand *operand = &op->operands[finding->operand];
+    if (operand->rank == 0)
+        append_text(text, "\nThe result%s%s%s:", has_several_outputs(op) ? " " : "",
+                    has_several_outputs(op) ? operand->name : "",
+                    part_of(operand->dtype, finding->index));
     else
         add_position(text, op, finding);
     for (int i = 0; i < op->inputs && elementwise; i++)
@@ -190,60 +206,75 @@ static void add_operand_layout(char **text, const struct call *call, int operand
 }
 
 char *describe_layout(const struct call *call) {
+    const struct op *op = call->op;
     char *text = copy_text("");
-    if (op_has_counts(call->op))
-        append_text(&text, "; chunks of %" PRId64 " bytes; %s %" PRId64, call->sizes[SIZE_CHUNK],
-                    call->counts.kind == COUNTS_SHARED ? "a shared count of" : "counts up to",
+    for (int size = 1; size < op->size_count - op_has_counts(op); size++)
+        append_text(&text, "; %s = %" PRId64, op->sizes[size].name, call->sizes[size]);
+    if (op_has_counts(op))
+        append_text(&text, " bytes; %s %" PRId64,
+                    call->counts.kind == COUNTS_SHARED ? "a shared count of"
+                                                       : "a count each, up to",
                     call->counts.high);
-    EACH_OPERAND (operand, call->op)
+    size_t length = strlen(text);
+    EACH_OPERAND (operand, op)
         add_operand_layout(&text, call, operand);
-    append_text(&text, "%s", *text ? "" : "; contiguous and aligned");
+    if (strlen(text) == length)
+        append_text(&text, "; contiguous and aligned");
+    if (call->prefill)
+        append_text(&text, "; %s starts as bytes of 0x%02x", name_of(op, op->output),
+                    (uint8_t)call->prefill);
+    if (call->strategy)
+        append_text(&text, "; tricks for long arrays forced");
     return text;
 }
 
-static void add_call(char **text, const struct diagnosis *diagnosis) {
-    const struct call *call = &diagnosis->call;
-    const struct op *op = call->op;
-    append_text(text, "\n%s:", diagnosis->repeats ? "Smallest failing call" : "Call");
-    for (int size = 0; size < op->size_count - op_has_counts(op); size++)
-        append_text(text, "%s %s = %" PRId64, size ? ";" : "", op->sizes[size].name,
-                    call->sizes[size]);
-    if (op_has_counts(op))
-        append_text(text, " bytes; %s",
-                    call->counts.kind == COUNTS_SHARED ? "one shared count" : "a count each");
-    size_t length = strlen(*text);
-    EACH_OPERAND (operand, op)
-        add_operand_layout(text, call, operand);
-    if (strlen(*text) == length)
-        append_text(text, "; contiguous and aligned");
-    if (call->prefill)
-        append_text(text, "; %s starts as bytes of 0x%02x", name_of(op, op->output),
-                    (uint8_t)call->prefill);
-    append_text(text, call->strategy ? "; tricks for long arrays forced." : ".");
+/* `count` parts of an input, from number `at`, as "a", "x[3]", "x[0..63]" or "z[1].im". */
+static void add_input(char **text, const struct operand *operand, int64_t at, int64_t count,
+                      uint64_t bits) {
+    int parts = dtype_parts(operand->dtype);
+    AUTO_FREE char *name = copy_text(operand->name);
+    if (count > 1)
+        append_text(&name, "[%" PRId64 "..%" PRId64 "]", at / parts, (at + count - 1) / parts);
+    else if (operand->rank)
+        append_text(&name, "[%" PRId64 "]", at / parts);
+    if (parts > 1 && count == 1)
+        append_text(&name, at % parts ? ".im" : ".re");
+    add_value(text, name, operand->dtype->part, bits);
 }
 
-/* Where no one element is wrong, all the inputs are evidence. Copied bytes are none. */
+/* Its first values, and then those that were planted beyond them. */
+static void add_array(char **text, const struct diagnosis *diagnosis, int number, int64_t count) {
+    const struct operand *operand = &diagnosis->call.op->operands[number];
+    const struct plant *plants = diagnosis->call.plants;
+    int parts = dtype_parts(operand->dtype);
+    int64_t shown = MIN(count, SHOWN_VALUES / parts * parts);
+    for (const struct plant *p = plants; p->count; p++)
+        if (p->operand == number && p->at == 0 && p->count >= count && count > shown)
+            shown = 0;
+    for (int64_t i = 0; i < shown; i++)
+        add_input(text, operand, i, 1, diagnosis->values[number][i]);
+    if (shown && count > shown)
+        append_text(text, "\n  and %" PRId64 " more", (count - shown) / parts);
+    for (const struct plant *p = plants; p->count; p++)
+        if (p->operand == number && p->at < count && MIN(p->count, count - p->at) > shown - p->at)
+            add_input(text, operand, p->at, MIN(p->count, count - p->at), (uint64_t)p->bits);
+}
+
+/* Where no one element is wrong, all the inputs are evidence. Copied bytes are none, and neither is
+ * the start of a long array of ordinary values. */
 static void add_inputs(char **text, const struct diagnosis *diagnosis) {
     const struct call *call = &diagnosis->call;
     const struct op *op = call->op;
     struct layout layout;
     call_layout(call, &layout);
-    for (int operand = op_has_counts(op) ? op->counts : 0; operand < op->inputs; operand++) {
-        const struct dtype *dtype = op->operands[operand].dtype;
-        int64_t count = layout.extents[operand].length * dtype_parts(dtype);
-        for (int i = 0; i < count && i < SHOWN_VALUES; i++) {
-            AUTO_FREE char *name = format_text("%s[%d]", name_of(op, operand), i);
-            add_value(text, name, dtype->part, diagnosis->values[operand][i]);
-        }
-        if (count > SHOWN_VALUES)
-            append_text(text, "\n  and %" PRId64 " more", count - SHOWN_VALUES);
+    for (int i = op_has_counts(op) ? op->counts : 0; i < op->inputs; i++) {
+        int64_t count = layout.extents[i].length * dtype_parts(op->operands[i].dtype);
+        if (count > SHOWN_VALUES && !diagnosis->needs_values && !op_has_counts(op))
+            append_text(text, "\n  %-8s = %s", name_of(op, i),
+                        call->pattern == PATTERN_WHOLE ? "small whole numbers" : "ordinary values");
+        else
+            add_array(text, diagnosis, i, count);
     }
-    for (const struct plant *p = call->plants; p->count; p++)
-        if (p->at >= SHOWN_VALUES) {
-            AUTO_FREE char *name =
-                format_text("%s[%" PRId64 "]", name_of(op, (int)p->operand), p->at);
-            add_value(text, name, op->operands[p->operand].dtype->part, (uint64_t)p->bits);
-        }
 }
 
 static char *title(const struct diagnosis *diagnosis, const char *check) {
@@ -265,16 +296,62 @@ static char *title(const struct diagnosis *diagnosis, const char *check) {
                        classes.values, op->name, what);
 }
 
+/* ", only from 2,097,152 elements, with the output at stride 2". */
+static void add_edge(char **text, const struct diagnosis *diagnosis) {
+    const struct call *call = &diagnosis->call;
+    const struct op *op = call->op;
+    AUTO_FREE char *layout = NULL;
+    EACH_OPERAND (i, op) {
+        const char *name = i == op->output && i == op->count - 1 ? "the output" : name_of(op, i);
+        int64_t step = call->steps[i], item = item_size(op, i);
+        if (step != usual_step(&op->operands[i]))
+            append_text(&layout,
+                        step % item ? " and %s at a step of %" PRId64 " bytes"
+                                    : " and %s at stride %" PRId64,
+                        name, step % item ? step : step / item);
+        if (call->gaps[i] && !(call->at_end >> i & 1))
+            append_text(&layout, " and %s misaligned", name);
+        if (call->in_place == i)
+            append_text(&layout, " and %s as the output", name);
+    }
+    struct label edge = count_label(diagnosis->edge);
+    if (op_has_one_length(op))
+        append_text(text, ", only from %s elements", edge.text);
+    else
+        append_text(text, ", only from %s = %s", op->sizes[SIZE_LENGTH].name, edge.text);
+    if (layout)
+        append_text(text, ", with%s", layout + strlen(" and"));
+}
+
+static void add_what_the_code_shows(char **text, const struct diagnosis *diagnosis) {
+    if (diagnosis->place[0])
+        append_text(text, "\nThe first such instruction is %s, in %s.", diagnosis->finding.name,
+                    diagnosis->place);
+    if (diagnosis->edge)
+        append_text(text, "\nThe kernel takes a new path at that length.");
+    if (diagnosis->has_no_edge)
+        append_text(text, "\nShorter calls run the same code, so look at its arithmetic on the "
+                          "length: a limit, a block loop, or a narrow counter or sum.");
+    if (diagnosis->has_own_code)
+        append_text(text, "\nThe kernel has code of its own for this layout, so look there.");
+}
+
 char *describe_diagnosis(const struct diagnosis *diagnosis, const char *check) {
     const struct call *call = &diagnosis->call;
     char *text = title(diagnosis, check);
     bool elementwise = call_is_elementwise(call);
-    add_call(&text, diagnosis);
+    AUTO_FREE char *layout = describe_layout(call);
+    if (diagnosis->edge)
+        add_edge(&text, diagnosis);
+    append_text(&text, "\n%s: %s = %" PRId64 "%s.",
+                diagnosis->repeats ? "Smallest failing call" : "Call",
+                call->op->sizes[SIZE_LENGTH].name, call->n, layout);
     if (diagnosis->repeats &&
         (op_has_counts(call->op) ||
          (is_about_values(&diagnosis->finding) ? !elementwise : diagnosis->needs_values)))
         add_inputs(&text, diagnosis);
     add_evidence(&text, call->op, &diagnosis->finding, diagnosis->reach, elementwise);
+    add_what_the_code_shows(&text, diagnosis);
     if (diagnosis->body_passes && !op_reduces(call->op))
         append_text(&text, "\nA length of whole blocks passes, so look at the tail.");
     if (diagnosis->finding.ending.kind != ENDED_WELL)

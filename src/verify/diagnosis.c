@@ -1,21 +1,15 @@
 #include "verify/diagnosis.h"
 
-#include <math.h>
 #include <sys/param.h>
 
 #include "call/admission.h"
 #include "core/memory.h"
 #include "core/progress.h"
 #include "engine/library.h"
+#include "trace/source.h"
+#include "verify/advice.h"
 #include "verify/checks.h"
-#include "verify/shrink.h"
-
-enum { LONG_CALL = 1 << 16 };
-
-static bool passes(struct shrinker *shrinker, struct call call) {
-    struct finding finding;
-    return attempt(shrinker, &call, &finding) && !finding.fault;
-}
+#include "verify/own_code.h"
 
 static bool returns_with_gap(struct shrinker *shrinker, int64_t gap) {
     struct call call = shrinker->best.call;
@@ -38,17 +32,23 @@ static int64_t find_reach(struct shrinker *shrinker) {
     return finding->distance < 0 ? -returns : returns;
 }
 
-/* Where one result stands for all elements, others would decide it, so they all get this value. */
+/* Where a result depends on all elements, the added ones could decide it. So they repeat a lone
+ * value, and nothing is concluded from other values that matter. */
 static bool body_passes(struct shrinker *shrinker) {
     struct call call = shrinker->best.call;
     int64_t block = op_block(call.op);
     int main = op_main_operand(call.op);
     if (call.n % block == 0 || call.n > LONG_CALL)
         return false;
-    if (op_reduces(call.op) && call.n == 1 && main < call.op->inputs)
+    bool mixes = !call.op->elementwise && !op_has_counts(call.op);
+    if (mixes && call.n == 1 && main < call.op->inputs)
         call_plant(&call, main, 0, INT32_MAX, input_value(shrinker, &call, main, 0));
+    else if (mixes && shrinker->best.needs_values && is_about_values(&shrinker->best.finding))
+        return false;
     call.n = roundup(call.n, block);
-    return passes(shrinker, call);
+    return passes(shrinker, call) &&
+           (!order_needs_whole_numbers(&shrinker->best.kernel.contract, &call) ||
+            passes(shrinker, with_whole_numbers(call)));
 }
 
 /* A longer call tells a kernel that adds to its output from one that leaves it alone. */
@@ -101,72 +101,18 @@ static void look_at_values(struct shrinker *shrinker) {
             ~HAS_ZERO;
 }
 
-/* The least alignment with which the call passes, on a length that reaches any vector loop. */
-static int alignment_needed(struct shrinker *shrinker) {
-    struct call call = shrinker->best.call;
-    call.n += 2 * BLOCK_BYTES;
-    int alignment = 16;
-    for (; alignment < BUFFER_ALIGNMENT; alignment *= 2) {
-        EACH_OPERAND (operand, call.op)
-            call.gaps[operand] = alignment;
-        if (passes(shrinker, call))
-            break;
+/* In a new process, so that all the text is this call's. */
+static void hear_last_words(struct shrinker *shrinker) {
+    struct finding finding;
+    if (shrinker->next == shrinker->logged && !shrinker->wants_words) {
+        shrinker->wants_words = true;
+        worker_start_over();
     }
-    return alignment;
+    bool is_live = shrinker->next == shrinker->logged;
+    attempt(shrinker, &shrinker->best.call, &finding);
+    shrinker->wants_words &= !is_live;
 }
 
-/* Shrinking has left only what the failure needs, so a word that rules the call out is one that the
- * kernel needs. An operand at the end of its memory is misaligned only by the way. */
-static struct contract layout_advice(struct shrinker *shrinker) {
-    struct call call = shrinker->best.call;
-    struct layout layout;
-    call_layout(&call, &layout);
-    struct contract all = {WORD_NOT_IN_PLACE | WORD_SCALAR_BOUNDS | WORD_CONTIGUOUS |
-                               (call.at_end ? 0 : WORD_ITEM_ALIGNED | WORD_ALIGNED),
-                           .alignment = BUFFER_ALIGNMENT};
-    unsigned words = call_folds(&call) ? 0 : contract_objections(&all, &call, &layout);
-    struct contract advice = {.words = words & -words};
-    struct call shorter = call;
-    shorter.n = 2 * op_block(call.op) + 1;
-    if (advice.words && call.n > shorter.n && passes(shrinker, shorter))
-        return (struct contract){0}; /* it takes this layout when short, so it means to */
-    if (advice.words == WORD_ALIGNED)
-        advice.alignment = alignment_needed(shrinker);
-    bool has_bounds = call.op->inputs > 1 && is_bound(&call.op->operands[1]);
-    if (!words && has_bounds && !shrinker->best.needs_values && make_second_form(&call))
-        advice.words = passes(shrinker, call) ? WORD_ARRAY_BOUNDS : 0;
-    return advice;
-}
-
-static bool passes_with(struct shrinker *shrinker, unsigned word) {
-    struct contract *contract = &shrinker->best.kernel.contract, before = *contract;
-    contract->words |= word;
-    bool passed = contract->words != before.words && passes(shrinker, shrinker->best.call);
-    *contract = before;
-    return passed;
-}
-
-/* The shrunk call is off by the fewest ulps that fail, so a wide sample finds the most. */
-static struct contract value_advice(struct shrinker *shrinker, double ulps) {
-    const struct diagnosis *best = &shrinker->best;
-    struct contract advice = {.words = best->finding.excuse};
-    if (is_about_values(&best->finding) && best->call.op->judge == JUDGE_COMPOSED &&
-        !best->finding.special && passes_with(shrinker, WORD_ORDER))
-        advice.words = WORD_ORDER;
-    const enum pattern patterns[] = {PATTERN_POSITIVE, PATTERN_BITS, PATTERN_HARD};
-    for (size_t i = 0; i < COUNT_OF(patterns) && advice.words == WORD_ULP; i++) {
-        struct call call = best->call;
-        struct finding found;
-        call.n = LONG_CALL;
-        call.pattern = patterns[i];
-        advice.ulps = fmax(advice.ulps, fmax(ulps, best->finding.ulps));
-        if (attempt(shrinker, &call, &found))
-            advice.ulps = fmax(advice.ulps, found.ulps);
-    }
-    return advice;
-}
-
-/* It ends with the shrunk call, so that the last words are that call's. */
 static void diagnose(struct shrinker *shrinker) {
     struct diagnosis *best = &shrinker->best;
     struct finding finding;
@@ -183,11 +129,10 @@ static void diagnose(struct shrinker *shrinker) {
     best->reads_output = reads_output(shrinker);
     if (best->finding.fault == FAULT_STRAY_READ || best->finding.fault == FAULT_STRAY_WRITE)
         best->reach = find_reach(shrinker);
-    best->advice = value_advice(shrinker, ulps);
-    if (!best->advice.words)
-        best->advice = layout_advice(shrinker);
     if (best->finding.ending.kind != ENDED_WELL)
-        attempt(shrinker, &best->call, &finding);
+        hear_last_words(shrinker);
+    advise(shrinker, ulps);
+    find_edge(shrinker);
 }
 
 struct diagnosing {
@@ -200,15 +145,22 @@ struct diagnosing {
 static void work(void *context, size_t task, int worker) {
     struct diagnosing *all = context;
     struct shrinker *shrinker = &all->shrinkers[worker];
-    if (all->tasks[worker] != task + 1)
+    if (all->tasks[worker] != task + 1) {
         shrinker->logged = 0;
+        shrinker->wants_words = false;
+    }
     all->tasks[worker] = task + 1;
-    shrinker->next = 0;
+    shrinker->next = shrinker->next_route = 0;
     shrinker->spent = 0;
     shrinker->best = all->diagnoses[task];
     memset(&shrinker->stage, 0, sizeof shrinker->stage);
     if (function_bind(&shrinker->best.kernel.function))
         diagnose(shrinker);
+    if (shrinker->best.finding.fault == FAULT_INSTRUCTION) {
+        AUTO_FREE char *place = code_place((uintptr_t)shrinker->best.kernel.function.address +
+                                           (uintptr_t)shrinker->best.finding.distance);
+        snprintf(shrinker->best.place, sizeof shrinker->best.place, "%s", place);
+    }
     shrinker->best.kernel = all->diagnoses[task].kernel;
     all->diagnoses[task] = shrinker->best;
 }
@@ -220,7 +172,9 @@ static bool log_death(void *context, const struct death *death) {
         !shrinker->stage.call.op)
         return false;
     shrinker->log[shrinker->logged++] = explain_ending(&shrinker->stage, death->ending);
-    memcpy(all->diagnoses[death->task].words, death->words, sizeof death->words);
+    if (shrinker->wants_words)
+        memcpy(all->diagnoses[death->task].words, death->words, sizeof death->words);
+    shrinker->wants_words = false;
     return true;
 }
 

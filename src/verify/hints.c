@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "verify/describe.h"
 #include "verify/run_plan.h"
 
 /* One failure may hide another that needs another word, or more ulps. */
@@ -19,21 +20,55 @@ static bool add_advice(struct contract *advice, const struct diagnosis *diagnose
         if (!any_on_values || diagnoses[i].advice.words >= WORD_FLAGS)
             *advice = contract_join(*advice, &diagnoses[i].advice);
     }
-    return contract_is_looser(advice, &before);
+    bool is_looser = contract_is_looser(advice, &before);
+    if (advice->words & WORD_CONTIGUOUS)
+        advice->words &= ~WORD_CONTIGUOUS_OUTPUT;
+    return is_looser;
 }
 
-/* Runs every check again under the advice. Gives whether all passed; if not, lists the failures. */
-static bool passes_everything(const struct verification *original, enum depth depth,
-                              const struct kernel *kernel, const struct contract *advice,
-                              struct diagnosis **failures, size_t *count) {
-    struct impl relaxed = *kernel->impl, *only = &relaxed;
-    relaxed.relaxed = contract_join(relaxed.relaxed, advice);
-    struct subject subject = {kernel->op, NULL};
+/* Checks of one kernel, run again under some advice. */
+struct retrial {
+    const struct verification *original;
+    const struct task_plan *done;
+    const struct kernel *kernel;
+    struct contract advice;
+    struct impl relaxed;
+    struct diagnosis *failures; /* of the last run */
+    size_t count;
+};
+
+static bool has_passed(const struct score *score) {
+    return score->state == SCORE_DONE && !score->refusal[0] && !has_failure(score);
+}
+
+static bool passed_without_advice(const struct retrial *it, const struct task *again) {
+    for (const struct task *task = it->done->tasks; task < it->done->tasks + it->done->task_count;
+         task++)
+        for (size_t k = 0; k < task->sweep.count; k++)
+            if (task->check == again->check && task->sweep.slice == again->sweep.slice &&
+                same_kernel(&task->sweep.kernels[k], it->kernel))
+                return has_passed(&task->sweep.scores[k]);
+    return false;
+}
+
+/* The thin sweeps are all run again. Of the deep ones, those that passed need no excuse. */
+static bool passes_everything(struct retrial *it, enum depth depth) {
+    const struct verification *original = it->original;
+    struct impl *only = &it->relaxed;
+    it->relaxed = *it->kernel->impl;
+    it->relaxed.relaxed = contract_join(it->relaxed.relaxed, &it->advice);
+    free(it->failures);
+    it->failures = NULL;
+    it->count = 0;
+    struct subject subject = {it->kernel->op, NULL};
     for (size_t i = 0; i < original->subject_count; i++)
-        if (original->subjects[i].op->twin == kernel->op->twin)
+        if (original->subjects[i].op->twin == subject.op->twin)
             subject = original->subjects[i];
     struct task_plan plan = plan_make(
         &(struct verification){{&only, 1}, &subject, 1, depth, .seed = original->seed}, NULL);
+    for (const struct task *task = plan.tasks; task < plan.tasks + plan.task_count; task++)
+        if (depth > DEPTH_QUICK && passed_without_advice(it, task))
+            *task->sweep.scores = (struct score){SCORE_DONE, .calls = 1};
     struct mailbox mailbox = mailbox_open();
     run_plan(&plan, original->jobs, &mailbox, true);
     bool whole = true, called = false;
@@ -41,47 +76,89 @@ static bool passes_everything(const struct verification *original, enum depth de
         const struct score *score = task->sweep.scores;
         whole &= score->state == SCORE_DONE && !score->refusal[0];
         called |= score->calls > 0;
-        for (const struct failure *it = score->failures; it < score->failures + SEVERITIES; it++)
-            if (it->finding.fault)
-                APPEND(*failures, *count,
-                       (struct diagnosis){*task->sweep.kernels, it->call, .finding = it->finding});
+        for (const struct failure *one = score->failures; one < score->failures + SEVERITIES; one++)
+            if (one->finding.fault)
+                APPEND(
+                    it->failures, it->count,
+                    (struct diagnosis){*task->sweep.kernels, one->call, .finding = one->finding});
     }
-    diagnose_all(*failures, *count, original->jobs);
+    diagnose_all(it->failures, it->count, original->jobs);
     mailbox_close(&mailbox);
     plan_free(&plan);
-    return whole && called && !*count;
+    return whole && called && !it->count;
 }
 
 /* Adds to the advice until the kernel passes with it, or until no word is left to add. */
-static bool settle(const struct verification *verification, enum depth depth,
-                   const struct kernel *kernel, struct contract *advice) {
+static bool settle(struct retrial *retrial, enum depth depth) {
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        AUTO_FREE struct diagnosis *failures = NULL;
-        size_t count = 0;
-        if (passes_everything(verification, depth, kernel, advice, &failures, &count))
+        if (passes_everything(retrial, depth))
             return true;
-        if (!add_advice(advice, failures, count))
+        if (!add_advice(&retrial->advice, retrial->failures, retrial->count))
             break;
     }
     return false;
 }
 
-char *find_hint(const struct verification *verification, const struct diagnosis *diagnoses,
-                size_t count) {
-    struct contract advice = {0};
-    if (!add_advice(&advice, diagnoses, count))
-        return NULL;
-    /* Most advice that is wrong or incomplete shows so in the thin sweeps, at little cost. */
-    if (!settle(verification, DEPTH_QUICK, &diagnoses->kernel, &advice) ||
-        (verification->depth > DEPTH_QUICK &&
-         !settle(verification, verification->depth, &diagnoses->kernel, &advice)))
-        return NULL;
-    AUTO_FREE char *words = contract_words(&advice, ~0U),
-                   *unchecked = words_stop_checking(advice.words);
+static char *suggest(const struct contract *advice) {
+    AUTO_FREE char *words = contract_words(advice, ~0U),
+                   *unchecked = words_stop_checking(advice->words);
     for (char *space = words; (space = strchr(space, ' '));)
         *space = ',';
     return format_text(
         "\nThe kernel passes every check with --relax %s, or with that in its contract.\n"
         "That stops checking %s.",
         words, unchecked);
+}
+
+static bool is_news(const struct diagnosis *diagnosis, const struct diagnosis *known,
+                    size_t count) {
+    AUTO_FREE char *description = describe_diagnosis(diagnosis, "");
+    for (size_t i = 0; i < count; i++) {
+        AUTO_FREE char *told = describe_diagnosis(&known[i], "");
+        if (strncmp(told, description, strcspn(told, "\n") + 1) == 0)
+            return false;
+    }
+    return true;
+}
+
+static void add_lead(struct second_look *look, const struct kernel *kernel, struct failure lead) {
+    AUTO_FREE char *name = probe_name(&lead.call);
+    for (size_t i = 0; i < look->hidden_count; i++) {
+        AUTO_FREE char *other = probe_name(&look->hidden[i].call);
+        if (strcmp(name, other) == 0)
+            return;
+    }
+    APPEND(look->hidden, look->hidden_count,
+           (struct diagnosis){*kernel, lead.call, .finding = lead.finding});
+}
+
+/* Diagnoses the leads under the kernel's own contract, and keeps those that tell something new. */
+static void follow_leads(struct second_look *look, const struct diagnosis *known, size_t count,
+                         int jobs) {
+    size_t kept = 0;
+    diagnose_all(look->hidden, look->hidden_count, jobs);
+    for (const struct diagnosis *it = look->hidden; it < look->hidden + look->hidden_count; it++)
+        if (it->repeats && is_news(it, known, count) && is_news(it, look->hidden, kept))
+            look->hidden[kept++] = *it;
+    look->hidden_count = kept;
+}
+
+struct second_look look_again(const struct verification *verification, const struct task_plan *plan,
+                              const struct diagnosis *diagnoses, size_t count) {
+    struct second_look look = {0};
+    const struct kernel *kernel = &diagnoses->kernel;
+    struct retrial retrial = {verification, plan, .kernel = kernel};
+    /* Most advice that is wrong or incomplete shows so in the thin sweeps, at little cost. */
+    if (add_advice(&retrial.advice, diagnoses, count) && settle(&retrial, DEPTH_QUICK) &&
+        (verification->depth == DEPTH_QUICK || settle(&retrial, verification->depth)))
+        look.hint = suggest(&retrial.advice);
+    for (const struct diagnosis *it = retrial.failures; it < retrial.failures + retrial.count; it++)
+        if (it->repeats && !it->advice.words)
+            add_lead(&look, kernel, (struct failure){it->call, it->finding});
+    for (size_t i = 0; i < count && !look.hint; i++)
+        if (diagnoses[i].lead.finding.fault)
+            add_lead(&look, kernel, diagnoses[i].lead);
+    follow_leads(&look, diagnoses, count, verification->jobs);
+    free(retrial.failures);
+    return look;
 }

@@ -1,10 +1,20 @@
-/* Which contract words would make a failing kernel right. */
+/* Finds the contract words with which a failing kernel would pass, or what its failures hide. */
 #pragma once
 
 #include "verify/diagnosis.h"
+#include "verify/plan.h"
 
-/* For all the diagnoses of one kernel: a sentence that names the words and what they stop checking,
- * to be freed. It is NULL unless the kernel then passes every check, since a word that excuses one
- * call may only hide the bug. */
-char *find_hint(const struct verification *verification, const struct diagnosis *diagnoses,
-                size_t count);
+/* The caller frees both pointers. */
+struct second_look {
+    char *hint; /* names the words and what they stop checking, if every check then passes */
+    struct diagnosis *hidden; /* failures that the checks stopped short of */
+    size_t hidden_count;
+};
+
+static inline bool same_kernel(const struct kernel *a, const struct kernel *b) {
+    return a->impl == b->impl && a->op->twin == b->op->twin;
+}
+
+/* For all the diagnoses of one kernel, which came from running `plan`. */
+struct second_look look_again(const struct verification *verification, const struct task_plan *plan,
+                              const struct diagnosis *diagnoses, size_t count);

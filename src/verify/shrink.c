@@ -5,12 +5,33 @@
 #include "call/admission.h"
 #include "call/confinement.h"
 #include "core/memory.h"
+#include "trace/tracer.h"
 #include "verify/checks.h"
+#include "verify/instructions.h"
 
-enum { SCANNED_LENGTHS = 260, SCANNED_WHEN_FATAL = 34, LONG_CALL = 1 << 16 };
+enum { SCANNED_LENGTHS = 260, SCANNED_WHEN_FATAL = 34 };
 
 /* Elements, which take some seconds. A failure stays as it then is. */
 static const double most_spent = 1e10;
+
+/* Of the attempt in progress, or NULL. It is written as the code runs, since that may crash. */
+static struct route *volatile recording;
+
+static bool record_route(int number, const siginfo_t *info, ucontext_t *context) {
+    uintptr_t address = breakpoint_address(context);
+    if (!trace_signal(number, info, context))
+        return false;
+    uint64_t bit = code_key(address) % (64 * ROUTE_WORDS);
+    if (recording)
+        __atomic_fetch_or(&recording->words[bit / 64], (uint64_t)1 << bit % 64, __ATOMIC_RELAXED);
+    return true;
+}
+
+static void trace_afresh(const struct kernel *kernel) {
+    if (kernel->function.library && !trace_has_started() && trace_start(kernel->function.address))
+        worker_hook_signals(record_route);
+    trace_rewind(0);
+}
 
 static bool make_attempt(struct shrinker *shrinker, const struct call *call,
                          const struct layout *layout, struct finding *finding) {
@@ -20,9 +41,14 @@ static bool make_attempt(struct shrinker *shrinker, const struct call *call,
         return false;
     double seconds = call_limit(layout_elements(call->op, layout));
     bool hangs = shrinker->best.finding.ending.kind == ENDED_BY_TIME; /* each success costs this */
+    bool is_about_cpu = shrinker->best.finding.fault == FAULT_INSTRUCTION;
+    if (recording || is_about_cpu)
+        trace_afresh(kernel);
     worker_allow(hangs ? seconds / 16 : seconds);
     trial(&shrinker->stage, kernel, finding);
     worker_allow(0);
+    if (is_about_cpu)
+        find_forbidden_instruction(kernel, 0, finding);
     return true;
 }
 
@@ -47,6 +73,25 @@ bool attempt(struct shrinker *shrinker, const struct call *call, struct finding 
     }
     *finding = shrinker->log[shrinker->next++];
     return finding->fault < FAULT_REFERENCE;
+}
+
+const struct route *attempt_traced(struct shrinker *shrinker, const struct call *call,
+                                   struct finding *finding) {
+    static const struct route nothing;
+    if (shrinker->next_route == MOST_ROUTES)
+        return NULL;
+    struct route *route = recording = &shrinker->routes[shrinker->next_route++];
+    if (shrinker->next == shrinker->logged)
+        *route = nothing;
+    bool made = attempt(shrinker, call, finding);
+    recording = NULL;
+    return made && !finding->ending.uncaught && memcmp(route, &nothing, sizeof nothing) != 0 ? route
+                                                                                             : NULL;
+}
+
+bool passes(struct shrinker *shrinker, struct call call) {
+    struct finding finding;
+    return attempt(shrinker, &call, &finding) && !finding.fault;
 }
 
 uint64_t input_value(struct shrinker *shrinker, const struct call *call, int operand,
@@ -92,6 +137,12 @@ static bool adopt(struct shrinker *shrinker, struct call call) {
 struct call without_plants(struct call call) {
     memset(call.plants, 0, sizeof call.plants);
     return call;
+}
+
+struct call with_plain_values(struct call call) {
+    call.first = call.seed = 0;
+    call.pattern = plain_pattern(call.op, 0);
+    return without_plants(call);
 }
 
 /* `n` elements, from number `from` on. */
@@ -179,9 +230,10 @@ static struct call pinned(struct shrinker *shrinker, bool element) {
 
 static void simplify_values(struct shrinker *shrinker) {
     struct diagnosis *best = &shrinker->best;
-    struct call plain = without_plants(best->call);
-    plain.first = plain.seed = 0;
-    plain.pattern = plain_pattern(plain.op, 0);
+    struct call plain = with_plain_values(best->call);
+    if (best->call.pattern == PATTERN_WHOLE &&
+        order_needs_whole_numbers(&best->kernel.contract, &plain))
+        plain = with_whole_numbers(plain);
     size_t attempts_before = shrinker->next;
     for (int64_t first = 0; first < (plain.n > LONG_CALL ? 1 : 4); first++) {
         struct call candidate = plain;
@@ -275,8 +327,24 @@ static void simplify_layout(struct shrinker *shrinker) {
     simplify_sizes(shrinker);
 }
 
+/* Most patterns repeat, so a fault on equal values may first show just past their period. */
+static void shorten_with_ties(struct shrinker *shrinker) {
+    struct call call = with_plain_values(shrinker->best.call);
+    if (call.n <= PATTERN_PERIOD || call.op->elementwise || op_has_counts(call.op))
+        return;
+    call.pattern = PATTERN_TIES;
+    call.n =
+        contract_fit_size(&shrinker->best.kernel.contract, call.op, SIZE_LENGTH, SCANNED_LENGTHS);
+    while (call.first < PATTERN_PERIOD && !adopt(shrinker, call))
+        call.first += 67;
+}
+
 void shrink(struct shrinker *shrinker) {
+    const struct finding *finding = &shrinker->best.finding;
     adopt(shrinker, pinned(shrinker, false));
+    if (finding->fault == FAULT_STRAY_READ && finding->distance > 0) /* so it need not read far */
+        SIMPLIFY(at_end, shrinker->best.call.at_end | 1 << finding->operand);
+    shorten_with_ties(shrinker);
     shorten(shrinker);
     simplify_layout(shrinker);
     simplify_values(shrinker);

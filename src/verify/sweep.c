@@ -8,7 +8,9 @@
 #include "call/specials.h"
 #include "core/error.h"
 #include "engine/library.h"
+#include "trace/tracer.h"
 #include "verify/coverage.h"
+#include "verify/instructions.h"
 
 /* From here on a sum's bound is not worth working out. */
 enum { WHOLE_NUMBERS_FROM = 64, WHOLE_NUMBERS_ALONE_FROM = 1 << 18 };
@@ -120,9 +122,10 @@ void sweep_fail(struct sweep *sweep, size_t kernel, const struct call *call,
         sweep_refused(sweep);
         return;
     }
-    if (!failure->finding.fault)
+    double ulps = fmax(failure->finding.ulps, finding->ulps);
+    if (!failure->finding.fault || (failure->finding.excuse && !finding->excuse))
         *failure = (struct failure){*call, *finding};
-    failure->finding.ulps = fmax(failure->finding.ulps, finding->ulps);
+    failure->finding.ulps = ulps;
     if (severity_of(finding) == SEVERITY_UNSAFE)
         score->state = SCORE_STOPPED;
 }
@@ -132,8 +135,10 @@ void sweep_try_exactly(struct sweep *sweep, const struct call *call) {
         return;
     EACH_OPEN_KERNEL (k, sweep) {
         struct finding finding = {.worst = sweep->scores[k].worst};
+        size_t hits = trace_length();
         if (sweep_announce(sweep, k) && !trial_in_time(sweep->stage, &sweep->kernels[k], &finding))
             sweep_fail(sweep, k, &sweep->stage->call, &finding);
+        sweep_check_instructions(sweep, hits);
         worst_error_add(&sweep->scores[k].worst, &finding.worst);
     }
 }

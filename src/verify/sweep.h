@@ -101,7 +101,8 @@ bool sweep_stage(struct sweep *sweep, struct stage *stage, struct call call);
 /* To be called before each call of a kernel. False if it could not be bound. */
 bool sweep_announce(struct sweep *sweep, size_t kernel);
 
-/* Keeps the first failure of each severity. After an unsafe one the kernel is out. */
+/* Keeps the first failure of each severity, or the first that no word would excuse. After an
+ * unsafe one the kernel is out. */
 void sweep_fail(struct sweep *sweep, size_t kernel, const struct call *call,
                 const struct finding *finding);
 

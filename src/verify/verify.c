@@ -4,6 +4,7 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "load/survey.h"
+#include "verify/classify.h"
 #include "verify/coverage.h"
 #include "verify/describe.h"
 #include "verify/errors.h"
@@ -113,10 +114,9 @@ static bool has_result(const struct results *results, const char *case_name, con
 }
 
 /* A failure that does not repeat alone is replayed by its whole check. */
-static void explain(const struct collector *collector, size_t index, const char *hint) {
+static void explain(const struct collector *collector, const struct diagnosis *diagnosis,
+                    const struct origin *origin, const char *hint) {
     const struct verification *verification = collector->verification;
-    const struct diagnosis *diagnosis = &collector->diagnoses[index];
-    const struct origin *origin = &collector->origins[index];
     const struct task *task = origin->task;
     const struct kernel *kernel = &diagnosis->kernel;
     struct result *result = &collector->results->items[origin->result];
@@ -129,7 +129,7 @@ static void explain(const struct collector *collector, size_t index, const char 
     }
     result_conclude(result, STATUS_FAILED, describe_diagnosis(diagnosis, task->check->name));
     append_text(&result->detail, "%s", hint ?: "");
-    result->severity = (int)severity_of(&diagnosis->finding);
+    rank_failure(result, &diagnosis->finding);
     set_replay(result, kernel, diagnosis->repeats ? probe : task->name);
     excuse_if_known(result, kernel, task->check->name);
     if (diagnosis->repeats)
@@ -143,10 +143,6 @@ static void explain(const struct collector *collector, size_t index, const char 
         append_text(&result->replay, " --seed %llu", (unsigned long long)verification->seed);
 }
 
-static bool same_kernel(const struct kernel *a, const struct kernel *b) {
-    return a->impl == b->impl && a->op->twin == b->op->twin;
-}
-
 static void explain_all(struct collector *collector) {
     size_t count = collector->failure_count;
     AUTO_FREE bool *explained = allocate(count, sizeof *explained);
@@ -158,14 +154,22 @@ static void explain_all(struct collector *collector) {
         for (size_t i = first; i < count && !explained[first]; i++)
             if (same_kernel(kernel, &collector->diagnoses[i].kernel))
                 APPEND(own, own_count, collector->diagnoses[i]);
-        bool is_replay = collector->origins[first].task->check == &probe_check;
-        AUTO_FREE char *hint =
-            own && !is_replay ? find_hint(collector->verification, own, own_count) : NULL;
-        for (size_t i = first; i < count && own; i++)
+        if (!own)
+            continue;
+        struct origin beside = collector->origins[first];
+        struct second_look look = {0};
+        if (beside.task->check != &probe_check && !kernel->known_failures) /* a replay is quick */
+            look = look_again(collector->verification, &collector->plan, own, own_count);
+        for (size_t i = first; i < count; i++)
             if (same_kernel(kernel, &collector->diagnoses[i].kernel)) {
-                explain(collector, i, hint);
+                explain(collector, &collector->diagnoses[i], &collector->origins[i], look.hint);
                 explained[i] = true;
             }
+        beside.is_gravest = false;
+        for (size_t i = 0; i < look.hidden_count; i++)
+            explain(collector, &look.hidden[i], &beside, NULL);
+        free(look.hint);
+        free(look.hidden);
     }
 }
 

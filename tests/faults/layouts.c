@@ -183,7 +183,7 @@ UNARY(negative, u16) {
     RIGHT_EXCEPT(c.steps[0] == 14 && c.n >= 64 && i % 16 == 11, answer(c, i - 1));
 }
 
-/* Expect: ^stride: gives a wrong value.*a is a scalar */
+/* Expect: ^scalar operand: gives a wrong value.*a is a scalar */
 BINARY(subtract, u64) {
     RIGHT_EXCEPT(c.steps[0] == 0 && dense(c, 1) && c.n >= 4, -answer(c, i));
 }

@@ -1,6 +1,10 @@
 #include "arch/instruction.h"
 
 #include <Zydis/Zydis.h>
+#include <string.h>
+
+#include "core/memory.h"
+#include "core/text.h"
 
 const uint8_t breakpoint_bytes[] = {0xcc};
 const size_t breakpoint_size = sizeof breakpoint_bytes;
@@ -106,4 +110,40 @@ void read_compared(const struct code *code, const ucontext_t *context, int64_t v
         uint64_t value = operand_value(&it, i, context);
         values[i] = it.instruction.operand_width == 32 ? (int32_t)value : (int64_t)value;
     }
+}
+
+/* Zydis names most sets as compilers name the feature, and those of AVX-512 end in their width. */
+static feature_set features_of_set(const char *set) {
+    static const struct {
+        const char *name;
+        feature_set features;
+    } others[] = {{"SSE3X87", FEATURE(SSE3)},
+                  {"SSSE3MMX", FEATURE(SSSE3)},
+                  {"SSE4", FEATURE(SSE4_1)},
+                  {"AVX2GATHER", FEATURE(AVX2)},
+                  {"ADOX_ADCX", FEATURE(ADX)},
+                  {"AVXAES", FEATURE(AVX) | FEATURE(AES)},
+                  {"AVX_GFNI", FEATURE(AVX) | FEATURE(GFNI)},
+                  {"AVX512_GFNI", FEATURE(AVX512F) | FEATURE(GFNI)},
+                  {"AVX512_VAES", FEATURE(AVX512F) | FEATURE(VAES)},
+                  {"AVX512_VPCLMULQDQ", FEATURE(AVX512F) | FEATURE(VPCLMULQDQ)}};
+    AUTO_FREE char *name = copy_text(set);
+    char *width = after_prefix(name, "AVX512") ? strrchr(name, '_') : NULL;
+    feature_set narrow =
+        width && (!strcmp(width, "_128") || !strcmp(width, "_256")) ? FEATURE(AVX512VL) : 0;
+    if (width)
+        *width = '\0';
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strcmp(name, others[i].name) == 0)
+            return others[i].features | narrow;
+    return (features_named(name) & ~FEATURE(SSE2)) | narrow;
+}
+
+/* Compilers emit tzcnt for any CPU, since an older one runs it as bsf. */
+struct requirement instruction_requirement(const struct code *code) {
+    struct decoded it;
+    if (!decode(code, &it) || it.instruction.mnemonic == ZYDIS_MNEMONIC_TZCNT)
+        return (struct requirement){0};
+    return (struct requirement){features_of_set(ZydisISASetGetString(it.instruction.meta.isa_set)),
+                                ZydisMnemonicGetString(it.instruction.mnemonic)};
 }
