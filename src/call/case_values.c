@@ -13,10 +13,6 @@ static uint64_t stream_of(uint64_t seed, int64_t n, int operand) {
     return random_next(&state);
 }
 
-static uint64_t fraction_of(const struct dtype *t, uint64_t draw) {
-    return draw & (((uint64_t)1 << t->fraction_bits) - 1);
-}
-
 static uint64_t sign_of(const struct dtype *t, uint64_t draw) {
     return draw >> 63 ? sign_bit(t) : 0;
 }
@@ -26,7 +22,7 @@ static uint64_t ordinary_value(const struct dtype *t, uint64_t draw) {
     if (!is_float(t))
         return draw;
     return sign_of(t, draw) | power_of_two_bits(t, (int)(draw >> 60 & 7) - 2) |
-           fraction_of(t, draw);
+           (draw & fraction_mask(t));
 }
 
 static uint64_t special_value(const struct dtype *t, uint64_t draw) {
@@ -41,7 +37,7 @@ static uint64_t special_value(const struct dtype *t, uint64_t draw) {
     const uint64_t magnitudes[] = {0,
                                    0,
                                    1,
-                                   fraction_of(t, draw),
+                                   (draw & fraction_mask(t)),
                                    2 * quiet - 1,
                                    2 * quiet,
                                    infinity - 1,
@@ -49,7 +45,7 @@ static uint64_t special_value(const struct dtype *t, uint64_t draw) {
                                    infinity,
                                    infinity | quiet,
                                    infinity | 1,
-                                   infinity | fraction_of(t, draw),
+                                   infinity | (draw & fraction_mask(t)),
                                    power_of_two_bits(t, 0),
                                    power_of_two_bits(t, -1),
                                    power_of_two_bits(t, -1) - 1,

@@ -108,7 +108,7 @@ struct session *session_start(struct impl_defaults defaults) {
     require(selection_impls(&session.selection, defaults, &session.impls));
     selection_drop_unserved_math(&session.selection, session.impls);
     if (show_ir && !session.selection.expressions && !defaults.generates &&
-        !has_tuned(session.impls))
+        !impls_have_kind(session.impls, IMPL_TUNED))
         die("--show-ir goes with generated kernels: --expr, --impl tuned, or tune");
     return &session;
 }

@@ -17,3 +17,10 @@ void *grow(void *items, size_t count, size_t size) {
         die_refused("memory");
     return items;
 }
+
+void *keep_for_good(void *allocation) {
+    static void **volatile kept;
+    static size_t count;
+    APPEND(kept, count, allocation);
+    return allocation;
+}

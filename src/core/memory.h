@@ -12,6 +12,9 @@ void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc
 /* Makes room for one more item after `count`, doubling at each power of two. */
 void *grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* Gives it back. It lasts until the program ends, and a leak checker is not to report it. */
+void *keep_for_good(void *allocation) __attribute__((returns_nonnull));
+
 /* Appends to an array that starts as NULL and 0, and is released with free(). */
 #define APPEND(items, count, ...)                                                                  \
     do {                                                                                           \

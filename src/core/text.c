@@ -24,13 +24,6 @@ char *format_text(const char *format, ...) {
     return text;
 }
 
-const char *keep_text(char *text) {
-    static char **volatile kept;
-    static size_t count;
-    APPEND(kept, count, text);
-    return text;
-}
-
 char *copy_text(const char *text) {
     return text ? format_text("%s", text) : NULL;
 }

@@ -12,9 +12,6 @@ char *format_text(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns
 /* NULL gives NULL. */
 char *copy_text(const char *text);
 
-/* Gives the text back, to last until the program ends. */
-const char *keep_text(char *text);
-
 /* Appends to `*text`, which may start as NULL. For short text: use a stream for long text. */
 void append_text(char **text, const char *format, ...) PRINTF_LIKE(2);
 

@@ -13,11 +13,8 @@
 enum { LOADING_SECONDS = 20 };
 
 struct library *library_create(const char *file) {
-    static struct library **volatile created; /* they last as long as the program */
-    static size_t count;
-    struct library *library = allocate(1, sizeof *library);
+    struct library *library = keep_for_good(allocate(1, sizeof *library));
     library->file = copy_text(file);
-    APPEND(created, count, library);
     library->variables = shared_allocate(1, sizeof *library->variables);
     return library;
 }

@@ -18,7 +18,7 @@ struct impl *impl_create(const char *name, enum impl_kind kind) {
 }
 
 /* The reference where `variant` is NULL. Made once each. */
-static struct impl *compiled_in(const struct variant *variant) {
+struct impl *built_in_impl(const struct variant *variant) {
     enum impl_kind kind = variant ? IMPL_BUILT_IN : IMPL_REFERENCE;
     for (size_t i = 0; i < created.count; i++)
         if (created.items[i]->kind == kind && created.items[i]->variant == variant)
@@ -29,11 +29,14 @@ static struct impl *compiled_in(const struct variant *variant) {
 }
 
 struct impl *reference_impl(void) {
-    return compiled_in(NULL);
+    return built_in_impl(NULL);
 }
 
-struct impl *built_in_impl(const struct variant *variant) {
-    return compiled_in(variant);
+bool impls_have_kind(struct impl_list impls, enum impl_kind kind) {
+    for (size_t i = 0; i < impls.count; i++)
+        if (impls.items[i]->kind == kind)
+            return true;
+    return false;
 }
 
 void impl_add(struct impl *impl, struct kernel kernel) {
@@ -98,16 +101,16 @@ struct impl_list impls_with_op(struct impl_list impls, const struct op *op) {
     return own;
 }
 
+bool impl_is_subject(const struct impl *impl, struct impl_list among) {
+    return impl->kind == IMPL_PLUGIN || (!impls_have_kind(among, IMPL_PLUGIN) &&
+                                         (impl->kind != IMPL_REFERENCE || among.count == 1));
+}
+
 bool impls_have_kernel(struct impl_list impls, const struct op *op) {
-    bool any_plugin = false, in_plugin = false, in_other = false;
-    for (size_t i = 0; i < impls.count; i++) {
-        const struct impl *impl = impls.items[i];
-        bool has = !in_plugin && impl_has_op(impl, op);
-        any_plugin |= impl->kind == IMPL_PLUGIN;
-        in_plugin |= has && impl->kind == IMPL_PLUGIN;
-        in_other |= has && (impl->kind != IMPL_REFERENCE || impls.count == 1);
-    }
-    return any_plugin ? in_plugin : in_other;
+    for (size_t i = 0; i < impls.count; i++)
+        if (impl_has_op(impls.items[i], op) && impl_is_subject(impls.items[i], impls))
+            return true;
+    return false;
 }
 
 /* A plug-in's kernel is always alone, so that nothing else can change what happens to it. */

@@ -41,6 +41,12 @@ struct impl *impl_create(const char *name, enum impl_kind kind);
 struct impl *reference_impl(void);
 struct impl *built_in_impl(const struct variant *variant);
 
+bool impls_have_kind(struct impl_list impls, enum impl_kind kind);
+
+/* Whether it is what the user asks about: a plug-in if there is any, and the reference only alone.
+ */
+bool impl_is_subject(const struct impl *impl, struct impl_list among);
+
 /* Lists a kernel for `kernel.op`. */
 void impl_add(struct impl *impl, struct kernel kernel);
 

@@ -64,15 +64,8 @@ struct impl *tuned_impl(void) {
     return impl;
 }
 
-bool has_tuned(struct impl_list impls) {
-    for (size_t i = 0; i < impls.count; i++)
-        if (impls.items[i]->kind == IMPL_TUNED)
-            return true;
-    return false;
-}
-
 bool keep_tuned_cases(struct impl_list impls, struct case_list *cases) {
-    if (!has_tuned(impls) || cases->count == 0)
+    if (!impls_have_kind(impls, IMPL_TUNED) || cases->count == 0)
         return true;
     AUTO_FREE char *first = case_name(cases->items, NULL);
     size_t all = cases->count;

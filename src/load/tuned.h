@@ -7,7 +7,6 @@
 bool tuned_remember(const struct test_case *c, const struct choice *choice);
 
 struct impl *tuned_impl(void);
-bool has_tuned(struct impl_list impls);
 
 /* If `tuned` is among the implementations, drops the cases that it has no kernel for, and fails
  * if that is all of them. */

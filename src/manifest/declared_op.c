@@ -16,10 +16,7 @@ struct draft {
     struct op op;
     struct contract needs;
     struct binding reference, prepare;
-    struct draft *earlier;
 };
-
-static struct draft *drafts;
 
 /* The op's name for the input that some prototype of the entry calls `name`. */
 static const char *operand_name(const struct declared *it, const char *name) {
@@ -113,7 +110,7 @@ static bool bind_helper(const struct declared *it, struct libraries *libraries,
     if (!function->library || !signature_bind(source, helper->signature ?: it->entry->signatures[0],
                                               it->op, "the reference", binding))
         return false;
-    function->symbol = keep_text(excerpt_text(helper->symbol));
+    function->symbol = keep_for_good(excerpt_text(helper->symbol));
     return true;
 }
 
@@ -152,12 +149,11 @@ static void take_name(const char *name, struct declared_list list) {
 static const struct op *register_new(struct declared it, struct libraries *libraries,
                                      struct declared_list list) {
     const struct op_entry *entry = it.entry;
-    struct draft *draft = allocate(1, sizeof *draft);
+    struct draft *draft = keep_for_good(allocate(1, sizeof *draft));
     it.signature = entry->reference.signature ?: it.signature;
-    *draft = (struct draft){it.signature->op, .earlier = drafts};
-    drafts = draft;
+    draft->op = it.signature->op;
     it.op = &draft->op;
-    draft->op.name = keep_text(excerpt_text(entry->name));
+    draft->op.name = keep_for_good(excerpt_text(entry->name));
     draft->op.counts = NONE;
     if (!take_reference(&it, libraries, draft) || !find_needs(&it, draft) ||
         !bind_helper(&it, libraries, &entry->prepare, &draft->prepare, &draft->op.prepare))

@@ -94,7 +94,7 @@ static bool describe_kernel(const struct match *match, struct kernel *kernel) {
     *kernel = (struct kernel){
         op, .function = {.prototype = &declared->binding.prototype, .symbol = match->symbol},
         .contract = contract_join(declared->binding.implied, op_needs(op)),
-        .known_failures = known ? keep_text(known) : NULL};
+        .known_failures = known ? keep_for_good(known) : NULL};
     kernel->implied = kernel->contract.words;
     kernel_add_words(kernel, &written);
     return true;

@@ -55,12 +55,10 @@ static struct family *family_for(const char *name, const char *aliases) {
 }
 
 void family_declare(const char *name, unsigned kept) {
-    static const struct op **volatile replaced; /* other ops may still point to them */
-    static size_t replaced_count;
     struct family *family = family_for(name, "");
     for (int id = 0; id < DTYPE_COUNT && !family->declared; id++)
         if (family->ops[id] && !(kept >> id & 1)) {
-            APPEND(replaced, replaced_count, family->ops[id]);
+            keep_for_good((void *)family->ops[id]); /* other ops may still point to it */
             family->ops[id] = NULL;
             family->dtypes &= ~(1U << id);
         }

@@ -259,15 +259,10 @@ bool selection_cases(const struct selection *selection, struct spread spread,
 }
 
 bool cases_are_admitted(struct case_list cases, struct impl_list impls) {
-    bool any_plugin = false;
-    for (size_t i = 0; i < impls.count; i++)
-        any_plugin |= impls.items[i]->kind == IMPL_PLUGIN;
     for (const struct test_case *c = cases.items; c < cases.items + cases.count; c++)
         for (size_t i = 0; i < impls.count; i++) {
             const struct impl *impl = impls.items[i];
-            bool counts = any_plugin ? impl->kind == IMPL_PLUGIN
-                                     : impl->kind != IMPL_REFERENCE || impls.count == 1;
-            if (!counts || !impl_has_op(impl, c->op))
+            if (!impl_has_op(impl, c->op) || !impl_is_subject(impl, impls))
                 continue;
             struct contract contract = impl_contract(impl, c->op);
             if (!contract_objections_to_case(&contract, c))

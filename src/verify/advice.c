@@ -42,6 +42,8 @@ static unsigned words_against_layout(struct shrinker *shrinker) {
     struct contract all = {WORD_NOT_IN_PLACE | WORD_SCALAR_BOUNDS | WORDS_ON_STRIDES |
                                (call.at_end ? 0 : WORD_ITEM_ALIGNED | WORD_ALIGNED),
                            .alignment = BUFFER_ALIGNMENT};
+    if (shrinker->best.kernel.function.prototype) /* which takes a step only if it means to */
+        all.words &= ~(unsigned)WORDS_ON_STRIDES;
     unsigned words = call_folds(&call) ? 0 : contract_objections(&all, &call, &layout);
     if (words && passes_when_short(shrinker, words))
         return 0;

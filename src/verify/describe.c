@@ -336,10 +336,18 @@ static void add_what_the_code_shows(char **text, const struct diagnosis *diagnos
         append_text(text, "\nThe kernel has code of its own for this layout, so look there.");
 }
 
+/* Both parts of a complex input may decide each part of a result. */
+static bool mixes_parts(const struct op *op) {
+    EACH_INPUT (i, op)
+        if (dtype_parts(op->operands[i].dtype) > 1 && !op->formula)
+            return true;
+    return false;
+}
+
 char *describe_diagnosis(const struct diagnosis *diagnosis, const char *check) {
     const struct call *call = &diagnosis->call;
     char *text = title(diagnosis, check);
-    bool elementwise = call_is_elementwise(call);
+    bool elementwise = call_is_elementwise(call) && !mixes_parts(call->op);
     AUTO_FREE char *layout = describe_layout(call);
     if (diagnosis->edge)
         add_edge(&text, diagnosis);
