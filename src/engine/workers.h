@@ -8,7 +8,7 @@
 
 #include "judge/ending.h"
 
-enum { LAST_WORDS = 1024 };
+enum { LAST_WORDS = 2048 };
 
 /* A task that ended its worker. */
 struct death {

@@ -158,7 +158,10 @@ static void add_evidence(char **text, const struct op *op, const struct finding 
 
 /* Its own text may hold anything, so only what can be printed goes into a report. */
 static void add_last_words(char **text, const char *words) {
-    AUTO_FREE char *copy = copy_text(last_lines(words, 600));
+    const char *end =
+        strstr(words, "Shadow bytes around") ?: words + strlen(words); /* ASan's map */
+    AUTO_FREE char *report = format_text("%.*s", (int)(end - words), words);
+    AUTO_FREE char *copy = copy_text(last_lines(report, 600));
     for (char *c = copy; *c; c++)
         *c = (unsigned char)*c < ' ' && *c != '\n' ? ' ' : *c;
     bool any = false;

@@ -88,6 +88,7 @@ RIGHT_LIBRARIES = {
     "locale": (LOCALE,),
     "global dlopen": (GLOBAL_DLOPEN,),
     "lazy table": (LAZY_TABLE,),
+    "printing": ('KERNEL(kbench_abs_u8) { if (d[0] == 3) printf("three "); COPY }',),
     "destructor": (DESTRUCTOR,),
     "static tls": (STATIC_TLS,),
 }
@@ -116,6 +117,21 @@ def test_a_right_library_passes_and_is_timed(kbench, kind):
     )
     timed = {r["impl"] for r in kbench.report("run", *options)["results"] if "ns" in r}
     assert {"mine", "other"} <= timed
+
+
+# Long enough to be handed to another thread, where there is one.
+DROPS_ONE = """#undef COPY
+#define COPY for (ptrdiff_t i = 0; i < d[0] - (d[0] > 30000); i++) a[1][i * s[1]] = a[0][i * s[0]];
+"""
+
+
+@pytest.mark.parametrize("kind", RIGHT_LIBRARIES)
+def test_a_fault_in_such_a_library_is_caught(kbench, kind):
+    text, *flags = RIGHT_LIBRARIES[kind]
+    options = ("--plugin", build_text("mine", DROPS_ONE + text, *flags), "--case", "*/check:sizes")
+    (failure,) = with_status(kbench.report("verify", *options, code=1), "failed")
+    assert "leaves output unwritten" in failure["detail"]
+    assert "n = 30001;" in failure["detail"]
 
 
 @pytest.mark.parametrize("kind", ["global dlopen", "static tls"])
@@ -181,6 +197,13 @@ def test_a_sanitized_library_gets_the_command_that_loads_it(kbench):
     command = f"{prefix} {kbench.path} verify --plugin {library} --quick"
     done = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
     assert "1 of 1 kernel right" in done.stdout, done.stdout + done.stderr
+    overrun = "KERNEL(kbench_abs_u8) { volatile char room[40]; COPY room[d[0] % 41] = 0; }"
+    build_text("asan", overrun, "-fsanitize=address")
+    command += " --case '*/check:lengths'"
+    done = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
+    assert done.returncode == 1
+    assert "n = 40;" in done.stdout
+    assert "stack-buffer-overflow" in done.stdout
 
 
 def test_one_library_may_hold_many_expressions(kbench):
