@@ -9,7 +9,7 @@
 #include "core/number.h"
 #include "core/random.h"
 
-enum { EDGE_FORMS = 20, CLOSE_RUN = 4096, DIVISOR_RUN = 64 };
+enum { EDGE_FORMS = 20, CLOSE_RUN = 4096, DIVISOR_RUN = 64, MEDLEY_RUN = 16 };
 
 /* Stands for an operand's number in draws that all inputs share. Probes' values depend on it. */
 enum { EVERY_INPUT = 8 };
@@ -222,6 +222,32 @@ static uint64_t shuffled(const struct series *series, uint64_t index) {
     return series->operand ? index * (order | 1) + (order >> 32) : index;
 }
 
+/* The last place that is kept is the output format's, the binary point, or any. Below it lies a tie
+ * or nothing, give or take one bit: a sticky bit that overlooks any place shows. */
+static uint64_t rounding(const struct series *series, uint64_t random) {
+    const struct dtype *part = series->part,
+                       *to = series->op->operands[series->op->output].dtype->part;
+    int bits = is_float(part) ? part->fraction_bits : 8 * part->size;
+    int point = 1 + (int)random_below(&random, (uint64_t)bits - 1);
+    uint64_t top = 0;
+    if (is_float(part)) {
+        bool narrows = is_float(to) && to->fraction_bits < bits;
+        int most = MIN(exponent_bias(narrows ? to : part) + 1, exponent_bias(part));
+        int least = MAX(-most - (narrows ? to : part)->fraction_bits, -exponent_bias(part));
+        int exponent = least + (int)random_below(&random, (unsigned)(most - least) + 1);
+        if (narrows && random_below(&random, 4))
+            point = MIN(bits, bits - to->fraction_bits + MAX(1 - exponent_bias(to) - exponent, 0));
+        else if (random_below(&random, 2))
+            exponent = bits - point;
+        top = (uint64_t)(exponent + exponent_bias(part)) << bits |
+              sign_from(part, random_next(&random));
+    }
+    uint64_t form = random_next(&random), lone = (uint64_t)1 << (form >> 32) % (unsigned)point;
+    uint64_t kept = (form & 8 ? random_next(&random) : -(form >> 4 & 1)) << point;
+    uint64_t value = kept + (form & 3 ? (uint64_t)1 << (point - 1) : 0) + (form & 4 ? lone : -lone);
+    return top | (is_float(part) ? value & fraction_mask(part) : value);
+}
+
 static uint64_t float_only(const struct series *series, uint64_t index, uint64_t random) {
     const struct dtype *part = series->part;
     uint64_t sign = sign_from(part, random);
@@ -270,11 +296,23 @@ static uint64_t pattern_value(const struct series *series, uint64_t index) {
         return edges(series, index, random);
     case PATTERN_CLOSE:
         return close_value(series, index, random);
+    case PATTERN_ROUNDING:
+        return rounding(series, random);
     case PATTERN_SHUFFLED:
         return shuffled(series, index);
     default:
         return is_float(part) ? float_only(series, index, random) : random % 4;
     }
+}
+
+/* So that a long call, which is cheap only if its values repeat, can have hard ones too. */
+static uint64_t medley(struct series series, uint64_t index) {
+    static const enum pattern patterns[] = {PATTERN_BITS,  PATTERN_CROSS,   PATTERN_EDGES,
+                                            PATTERN_EDGES, PATTERN_HARD,    PATTERN_TINY,
+                                            PATTERN_CLOSE, PATTERN_ROUNDING};
+    uint64_t run = draw(&series, EVERY_INPUT, index / MEDLEY_RUN);
+    series.pattern = patterns[run % COUNT_OF(patterns)];
+    return pattern_value(&series, (run >> 32) + index);
 }
 
 /* Billions of these are made, in the two sizes that get loops that the compiler can vectorise. */
@@ -284,6 +322,9 @@ void pattern_fill(const struct series *series, uint64_t first, int64_t count, ch
     bool counting = series->pattern == PATTERN_COUNTING;
     if (is_about_arguments(series))
         arguments_fill(series, first, count, to);
+    else if (series->pattern == PATTERN_MEDLEY)
+        for (int64_t i = 0; i < count; i++)
+            store_bits(to + i * size, size, medley(*series, first + (uint64_t)i));
     else if (counting && size == 4)
         for (int64_t i = 0; i < count; i++)
             memcpy(to + 4 * i, &(uint32_t){counter++}, 4);

@@ -19,6 +19,7 @@
     X(NANS, "nans")                                                                                \
     X(TIES, "ties")             /* whole numbers from -2 to 2, so that many are equal */           \
     X(WHOLE, "whole")           /* 0 to 3, with enough zeros that any length sums exactly */       \
+    X(MEDLEY, "medley")         /* runs from the patterns below, others for each seed */           \
     X(BITS, "bits")                                                                                \
     X(CROSS, "cross")           /* every combination of special values in turn */                  \
     X(EDGES, "edges")           /* every exponent, with ties and their neighbours */               \
@@ -28,6 +29,7 @@
     X(TINY, "tiny")             /* subnormals and the smallest normal numbers */                   \
     X(SHUFFLED, "shuffled")     /* every 16-bit value in each input, paired anew each round */     \
     X(COUNTING, "counting")     /* the index itself, its bits shared out among the inputs */ \
+    X(ROUNDING, "rounding")     /* one bit away from a tie, or from needing no rounding */         \
     X(ARGUMENTS, "arguments")   /* runs of close values, where math functions go wrong */          \
     X(NEIGHBOURS, "neighbours") /* the same, with extreme values in some lanes */                  \
     X(NEAR, "near")             /* values around one point: see call_look_near() */

@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "core/memory.h"
+#include "core/text.h"
 #include "engine/library.h"
 
 /* In the order of loading, which is the same in every worker. */
@@ -27,26 +28,47 @@ __attribute__((constructor)) static void count_own_objects(void) {
     dl_iterate_phdr(count_object, &own_objects);
 }
 
-static int add_object(struct dl_phdr_info *object, size_t size, void *count) {
-    count_object(object, size, count);
-    if (*(size_t *)count <= own_objects || is_system_library(object->dlpi_name))
-        return 0;
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const Elf64_Phdr *header = &object->dlpi_phdr[i];
-        uintptr_t start = object->dlpi_addr + header->p_vaddr, end = start + header->p_memsz;
-        uintptr_t page = start & -(uintptr_t)getpagesize();
-        if (header->p_type != PT_LOAD || !(header->p_flags & PF_X))
-            continue;
-        if (mprotect((void *)page, end - page, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
-            return errno;
-        APPEND(segments, segment_count, (struct segment){start, end});
-    }
+static int add_segment(uintptr_t start, uintptr_t end) {
+    uintptr_t page = start & -(uintptr_t)getpagesize();
+    if (mprotect((void *)page, end - page, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+        return errno;
+    APPEND(segments, segment_count, (struct segment){start, end});
     return 0;
 }
 
-bool code_make_writable(void) {
-    size_t count = 0;
-    int error = dl_iterate_phdr(add_object, &count);
+struct object_search {
+    uintptr_t function;
+    size_t count;
+};
+
+/* A system library is traced only if the function is its own. Of those that kbench has loaded for
+ * itself, the handler does without libm alone. */
+static int add_object(struct dl_phdr_info *object, size_t size, void *context) {
+    struct object_search *search = context;
+    count_object(object, size, &search->count);
+    if (search->count <= own_objects && !after_prefix(basename(object->dlpi_name), "libm.so"))
+        return 0;
+    int error = 0;
+    for (int i = 0; i < object->dlpi_phnum && !error; i++) {
+        const Elf64_Phdr *header = &object->dlpi_phdr[i];
+        uintptr_t start = object->dlpi_addr + header->p_vaddr, end = start + header->p_memsz;
+        bool has_function = search->function >= start && search->function < end;
+        if (header->p_type == PT_LOAD && header->p_flags & PF_X &&
+            (has_function || !is_system_library(object->dlpi_name)))
+            error = add_segment(start, end);
+    }
+    return error;
+}
+
+/* Between these lies kbench's own code, without the stubs by which the handler too calls libc. */
+extern const char own_code_start[] __asm__("_start"), own_code_end[] __asm__("_fini");
+
+bool code_make_writable(uintptr_t function) {
+    uintptr_t start = (uintptr_t)own_code_start, end = (uintptr_t)own_code_end;
+    segment_count = 0;
+    int error = function >= start && function < end
+                    ? add_segment(start, end)
+                    : dl_iterate_phdr(add_object, &(struct object_search){function, 0});
     return !error || FAIL("the system does not let breakpoints be set: %s", strerror(error));
 }
 

@@ -1,10 +1,11 @@
-/* The machine code of users' libraries, in a worker that has loaded them. */
+/* The machine code under test, in a worker that has loaded it. */
 #pragma once
 
 #include "arch/instruction.h"
 
-/* Makes that code writable. Fails if the system does not allow it. */
-bool code_make_writable(void);
+/* Chooses the code that this function may run, and makes it writable: users' libraries, or the
+ * built-in kernels. Fails if the system does not allow it. */
+bool code_make_writable(uintptr_t function);
 
 /* All that follows is safe in a signal handler. */
 bool is_users_code(uintptr_t address);

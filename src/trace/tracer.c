@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unwind.h>
 
 #include "core/error.h"
@@ -12,8 +13,13 @@
 enum { SLOTS = 1 << 17, MOST_SITES = SLOTS / 2, PATIENCE = 256, BRIEF_PATIENCE = 8 };
 
 static struct site *slots, **sites, **hits;
+static const struct site *watched;
 static size_t site_count, hit_count;
 static atomic_flag lock = ATOMIC_FLAG_INIT; /* a kernel may have threads */
+
+static const void **functions;
+static size_t function_count;
+static int owner; /* of the sites that are added now */
 
 /* Nearby addresses get nearby slots, so that few pages of the table are touched. */
 static struct site *slot_for(uintptr_t address) {
@@ -44,8 +50,8 @@ static struct site *add_site(uintptr_t address, bool armed) {
         return NULL;
     if (!site->address) {
         struct code code = code_read(address);
-        *site =
-            (struct site){address, .flow = decode_instruction(&code).flow, .patience = PATIENCE};
+        *site = (struct site){address, .flow = decode_instruction(&code).flow, .patience = PATIENCE,
+                              .owner = owner};
         memcpy(site->original, code.bytes, breakpoint_size);
         sites[site_count++] = site;
     }
@@ -75,6 +81,7 @@ static bool ends_function(uintptr_t call, uintptr_t next) {
 /* Adds the sites within a block and after it, with breakpoints if it is about to run. */
 static void follow(struct site *block, bool runs) {
     block->followed = runs;
+    owner = block->owner;
     for (uintptr_t at = block->address; is_users_code(at);) {
         struct code code = trace_original_code(at);
         struct machine_instruction it = decode_instruction(&code);
@@ -95,6 +102,7 @@ static void follow(struct site *block, bool runs) {
 static void pass_computed(struct site *site, ucontext_t *context) {
     struct code code = trace_original_code(site->address);
     size_t known = site_count;
+    owner = site->owner;
     add_block(take_computed(&code, context), true, true);
     site->patience = site_count > known ? PATIENCE : site->patience - 1;
     set_armed(site, site->patience > 0);
@@ -104,6 +112,7 @@ static void pass(struct site *site, ucontext_t *context) {
     if (!site->reached)
         hits[hit_count++] = site;
     site->reached = true;
+    watched = site == watched ? NULL : watched;
     if (site->starts_block && !site->followed)
         follow(site, true);
     if (is_computed(site->flow)) {
@@ -133,20 +142,35 @@ bool trace_signal(int number, const siginfo_t *info, ucontext_t *context) {
 }
 
 bool trace_start(const void *function) {
-    slots = allocate(SLOTS, sizeof *slots);
-    sites = allocate(MOST_SITES, sizeof(struct site *));
-    hits = allocate(MOST_SITES, sizeof(struct site *));
-    if (!code_make_writable())
+    if (!slots) {
+        slots = allocate(SLOTS, sizeof *slots);
+        sites = allocate(MOST_SITES, sizeof(struct site *));
+        hits = allocate(MOST_SITES, sizeof(struct site *));
+    }
+    owner = (int)function_count;
+    APPEND(functions, function_count, function);
+    if (!site_count && !code_make_writable((uintptr_t)function))
         return false;
     if (!is_users_code((uintptr_t)function))
-        return FAIL("its code is in a system library, or was made at run time");
+        return FAIL("its code is in the C library, or was made at run time");
     worker_hook_signals(trace_signal);
     add_block((uintptr_t)function, true, true);
     return true;
 }
 
-bool trace_has_started(void) {
-    return slots;
+int trace_owner(const void *function) {
+    for (size_t i = 0; i < function_count; i++)
+        if (functions[i] == function)
+            return (int)i;
+    return -1;
+}
+
+void trace_stop(void) {
+    for (size_t i = 0; i < site_count; i++) {
+        set_armed(sites[i], false);
+        *sites[i] = (struct site){0};
+    }
+    site_count = hit_count = function_count = 0;
 }
 
 size_t trace_length(void) {
@@ -155,6 +179,16 @@ size_t trace_length(void) {
 
 const struct site *trace_hit(size_t index) {
     return hits[index];
+}
+
+void trace_watch(size_t index) {
+    hits[index]->patience = MAX(hits[index]->patience, 1);
+    set_armed(hits[index], true);
+    watched = hits[index];
+}
+
+bool trace_passed_watch(void) {
+    return !watched;
 }
 
 void trace_rewind(size_t length) {

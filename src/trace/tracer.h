@@ -18,12 +18,19 @@ struct site {
     bool is_branch;      /* a conditional or computed jump leads here */
     bool followed;       /* its block has been decoded */
     int patience;        /* for how many more known targets a computed jump keeps its breakpoint */
+    int owner;           /* stands for the traced function from which it was first found */
     int64_t compared[2]; /* by a compare, when it was hit */
 };
 
-/* For the rest of this worker's life, and for one function. Fails if its code cannot be traced. */
+/* Adds a function to those that are traced, which all share a library. Fails if its code cannot be
+ * traced. */
 bool trace_start(const void *function);
-bool trace_has_started(void);
+
+/* The owner in its sites, or -1 if trace_start() has not had it. */
+int trace_owner(const void *function);
+
+/* Takes out all breakpoints, and forgets the functions. */
+void trace_stop(void);
 
 /* The hook that trace_start() sets, for one that takes its place to call. */
 bool trace_signal(int number, const siginfo_t *info, ucontext_t *context);
@@ -34,6 +41,10 @@ struct code trace_original_code(uintptr_t address);
 /* The sites that were hit, in order. Each is there once, as it then loses its breakpoint. */
 size_t trace_length(void);
 const struct site *trace_hit(size_t index);
+
+/* Puts back the breakpoint of one hit, to tell whether its code runs again. */
+void trace_watch(size_t index);
+bool trace_passed_watch(void);
 
 /* Forgets the hits from number `length` on, and puts their breakpoints back. */
 void trace_rewind(size_t length);

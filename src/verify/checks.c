@@ -14,6 +14,10 @@ static int plugins_only(const struct sweep *sweep) {
     return sweep->kernels->function.library != NULL;
 }
 
+static int paths_slices(const struct sweep *sweep) {
+    return plugins_only(sweep) || (takes_strategies(sweep) && sweep->depth > DEPTH_QUICK);
+}
+
 const struct check checks[] = {
     {"lengths", check_lengths, check_count_lengths, .starts_process = true},
     {"counts", .with_counts = check_counts},
@@ -33,7 +37,7 @@ const struct check checks[] = {
     {"leaks", check_leaks, check_leaks, .own_calls = true, .slices = plugins_only},
     {"first-call", check_first_call, check_first_call, .starts_process = true, .once = true,
      .own_calls = true, .unless = WORD_SINGLE_THREAD, .slices = plugins_only},
-    {"paths", check_paths, check_paths, .once = true, .own_calls = true, .slices = plugins_only},
+    {"paths", check_paths, check_paths, .once = true, .own_calls = true, .slices = paths_slices},
     {"accuracy", check_accuracy, .starts_process = true, .once = true, .own_calls = true,
      .slices = accuracy_slices},
     {"consistency", check_consistency, .once = true, .unless = WORD_LANE_DEPENDENT,

@@ -48,6 +48,8 @@ check_function check_threads, check_long, check_claimed_length;
 check_function check_count_lengths, check_counts, check_chunks, check_count_alignment,
     check_count_sizes, check_count_large, check_count_random;
 
+bool may_add_up(const struct op *op);
+
 /* The greatest and least value throughout, which overflow a narrow running sum soonest. */
 void try_extremes(struct sweep *sweep, struct call call);
 

@@ -1,6 +1,8 @@
 #include "verify/coverage.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <sys/param.h>
 
 #include "core/error.h"
 #include "core/memory.h"
@@ -11,13 +13,17 @@
 struct branch {
     uint64_t key;
     bool reached;
+    unsigned kernel;   /* of those in the sweep */
     const char *place; /* in the parent, for an unreached branch that is to be listed */
 };
 
+bool is_traced(const struct sweep *sweep) {
+    return sweep->kernels->function.library ||
+           (sweep->kernels->takes_strategy && sweep->follows_paths);
+}
+
 void coverage_start(const struct sweep *sweep) {
     const struct function *function = &sweep->kernels->function;
-    if (!function->library || trace_has_started())
-        return;
     bool traced =
         sweep->stage->unpaged ? FAIL("it blocks signals") : trace_start(function->address);
     if (!traced && !sweep->scores->calls) {
@@ -35,6 +41,13 @@ static void send_place(const struct sweep *sweep, uintptr_t address) {
     mailbox_send_text(sweep->mailbox, SENT_UNREACHED, sweep->first_subject, text);
 }
 
+static unsigned kernel_of(const struct sweep *sweep, const struct site *site) {
+    unsigned k = (unsigned)sweep->count - 1;
+    while (k > 0 && trace_owner(sweep->kernels[k].function.address) != site->owner)
+        k--;
+    return k;
+}
+
 void coverage_send(const struct sweep *sweep) {
     AUTO_FREE struct branch *branches = NULL;
     size_t count = 0, site_count = 0;
@@ -42,13 +55,15 @@ void coverage_send(const struct sweep *sweep) {
     for (size_t i = 0; i < site_count; i++) {
         if (sites[i]->is_branch)
             APPEND(branches, count,
-                   (struct branch){code_key(sites[i]->address), sites[i]->reached, NULL});
+                   (struct branch){code_key(sites[i]->address), sites[i]->reached,
+                                   kernel_of(sweep, sites[i]), NULL});
         if (sites[i]->is_branch && !sites[i]->reached && sweep->lists_paths)
             send_place(sweep, sites[i]->address);
     }
     if (count)
         mailbox_send(sweep->mailbox, SENT_BRANCHES, sweep->first_subject, branches,
                      count * sizeof *branches);
+    trace_stop();
 }
 
 void coverage_add(struct coverage *coverage, const struct message *message) {
@@ -58,30 +73,33 @@ void coverage_add(struct coverage *coverage, const struct message *message) {
         APPEND(coverage->branches, coverage->count, sent[i]);
     if (message->kind == SENT_UNREACHED) {
         AUTO_FREE char *key = format_text("%.*s", KEY_DIGITS, message->bytes);
-        APPEND(coverage->branches, coverage->count,
-               (struct branch){strtoull(key, NULL, 16), false, message->bytes + KEY_DIGITS});
+        APPEND(
+            coverage->branches, coverage->count,
+            (struct branch){strtoull(key, NULL, 16), false, UINT_MAX, message->bytes + KEY_DIGITS});
     }
 }
 
-/* Of the reports of one branch, the most telling comes first. */
 static int by_key(const void *left, const void *right) {
     const struct branch *a = left, *b = right;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    return b->reached - a->reached ?: !a->place - !b->place;
+    return (a->key > b->key) - (a->key < b->key);
 }
 
-void coverage_conclude(struct coverage *coverage, struct result *result) {
+/* Code that several kernels share is put down to the first. */
+void coverage_conclude(struct coverage *coverage, struct result *results, size_t count) {
     if (coverage->count)
         qsort(coverage->branches, coverage->count, sizeof *coverage->branches, by_key);
-    for (size_t i = 0; i < coverage->count; i++) {
-        const struct branch *it = &coverage->branches[i];
-        if (i && it->key == it[-1].key)
-            continue;
+    for (size_t i = 0; i < coverage->count;) {
+        struct branch it = coverage->branches[i];
+        for (; i < coverage->count && coverage->branches[i].key == it.key; i++) {
+            it.reached |= coverage->branches[i].reached;
+            it.kernel = MIN(it.kernel, coverage->branches[i].kernel);
+            it.place = it.place ?: coverage->branches[i].place;
+        }
+        struct result *result = &results[MIN(it.kernel, count - 1)];
         result->branches.found++;
-        result->branches.reached += it->reached;
-        if (it->place)
-            append_text(&result->note, "%sNot reached: %s", result->note ? "\n" : "", it->place);
+        result->branches.reached += it.reached;
+        if (it.place && !it.reached)
+            append_text(&result->note, "%sNot reached: %s", result->note ? "\n" : "", it.place);
     }
     free(coverage->branches);
 }

@@ -1,14 +1,19 @@
-/* How many of a plug-in kernel's branches the checks reach. Each worker sends what it saw. */
+/* How many of a kernel's branches the checks reach. Each worker sends what it saw. */
 #pragma once
 
 #include "result/result.h"
 #include "verify/sweep.h"
 
-/* In a worker, for a kernel that is bound. It does nothing the second time. */
+/* A library's kernel always is. The built-in ones are so many that only `paths` traces them. */
+bool is_traced(const struct sweep *sweep);
+
+/* In a worker, for the sweep's first kernel, which is bound and is to be traced. */
 void coverage_start(const struct sweep *sweep);
+
+/* Ends the tracing. */
 void coverage_send(const struct sweep *sweep);
 
-/* In the parent: what the workers sent of one kernel. Starts zeroed. */
+/* In the parent: what the workers sent of the kernels that go together. Starts zeroed. */
 struct coverage {
     struct branch *branches;
     size_t count;
@@ -16,5 +21,5 @@ struct coverage {
 
 void coverage_add(struct coverage *coverage, const struct message *message);
 
-/* Puts the figure in the result, and any list of unreached code in its note. Frees the rest. */
-void coverage_conclude(struct coverage *coverage, struct result *result);
+/* Puts each kernel's figure in its result, and any unreached code in its note. Frees the rest. */
+void coverage_conclude(struct coverage *coverage, struct result *results, size_t count);

@@ -22,7 +22,7 @@
 /* Below SHORTEST_EDGE, other checks try every length. */
 enum { SAMPLES = 3, FIRST_SAMPLE = 256, SAMPLE_GAP = 192, SHORTEST_EDGE = 128 };
 
-/* Where no operand grows with the length, nothing stops a claim. */
+/* Where no operand grows with the length, or nothing is written, nothing stops a claim. */
 enum { LONGEST_UNSTOPPED = 1 << 20 };
 
 /* A claim must state the total of its counts, which takes time to work out where they vary. */
@@ -61,7 +61,7 @@ static bool on_signal(int number, const siginfo_t *info, ucontext_t *context) {
 }
 
 /* A crash ends only the call. It is for the real calls to judge. */
-static void call_until_fault(const struct invocation *invocation) {
+static void invoke_until_fault(const struct invocation *invocation) {
     sigjmp_buf here;
     worker_allow(call_limit(0) / 8);
     if (!sigsetjmp(here, 1)) {
@@ -70,6 +70,17 @@ static void call_until_fault(const struct invocation *invocation) {
     }
     escape = NULL;
     worker_allow(0);
+}
+
+static void call_kernels(const struct search *search, const struct layout *layout,
+                         char *const *args) {
+    const struct sweep *sweep = &search->sweep;
+    for (size_t k = 0; k < sweep->count; k++) {
+        struct invocation invocation;
+        invocation_prepare(&invocation, &sweep->kernels[k].function, sweep->op, layout->sizes, args,
+                           layout->steps);
+        invoke_until_fault(&invocation);
+    }
 }
 
 /* Where a value that was sampled at evenly spaced lengths would be 0, if it is linear in them. */
@@ -101,8 +112,8 @@ static void note_comparisons(struct sampled_compare **all, size_t *count, int sa
     }
 }
 
-/* Sets a short call out, on which claims can then be made. */
-static bool stage_short(struct search *search, struct call *call, struct invocation *invocation) {
+/* Makes a short call, on whose operands claims can then be made. */
+static bool call_short(struct search *search, struct call *call) {
     struct sweep *sweep = &search->sweep;
     struct layout layout;
     if (!sweep_admits(sweep, call, &layout) ||
@@ -110,7 +121,7 @@ static bool stage_short(struct search *search, struct call *call, struct invocat
         !stage_set(&search->stage, call, &layout, &sweep->contract))
         return false;
     trial_prepare_outputs(&search->stage);
-    stage_prepare_call(&search->stage, sweep->kernels, invocation);
+    call_kernels(search, &layout, search->stage.args);
     return true;
 }
 
@@ -122,15 +133,13 @@ static bool sample_comparisons(struct search *search, struct layout_edges *edges
     size_t count = 0;
     int64_t lengths[SAMPLES];
     for (int sample = 0; sample < SAMPLES; sample++) {
-        struct invocation invocation;
         call.n = FIRST_SAMPLE + sample * SAMPLE_GAP;
         EACH_OPERAND (i, call.op)
             call.gaps[i] += sample == 1 ? 4 * BUFFER_ALIGNMENT * (i + 1) : 0;
-        if (!stage_short(search, &call, &invocation))
+        trace_rewind(0);
+        if (!call_short(search, &call))
             return false;
         lengths[sample] = call.n;
-        trace_rewind(0);
-        call_until_fault(&invocation);
         note_comparisons(&all, &count, sample);
     }
     note_constants(&search->constants, 0);
@@ -152,7 +161,6 @@ static bool claim(struct search *search, int64_t n) {
     const struct stage *stage = &search->stage;
     struct call call = stage->call;
     struct layout layout;
-    struct invocation invocation;
     char *args[MAX_OPERANDS] = {0};
     size_t before = trace_length();
     call.n = n;
@@ -165,13 +173,12 @@ static bool claim(struct search *search, int64_t n) {
         bool grows = layout.extents[i].bytes > stage->layout.extents[i].bytes;
         args[i] = grows ? (char *)(remote + (uintptr_t)stage->args[i] % 4096) : stage->args[i];
     }
-    if (n > LONGEST_UNSTOPPED &&
-        memcmp(args, stage->args, (size_t)call.op->count * sizeof *args) == 0)
+    bool is_stopped = layout.extents[call.op->output].bytes > 0 &&
+                      memcmp(args, stage->args, (size_t)call.op->count * sizeof *args) != 0;
+    if (!is_stopped && call_cost(&call) > LONGEST_UNSTOPPED + BLOCK_BYTES)
         return false;
-    invocation_prepare(&invocation, &search->sweep.kernels->function, call.op, layout.sizes, args,
-                       layout.steps);
     search->claimed = n;
-    call_until_fault(&invocation);
+    call_kernels(search, &layout, args);
     search->claimed = 0;
     return trace_length() > before;
 }
@@ -220,13 +227,10 @@ static void search_listed(struct search *search) {
 
 /* Whether a long claim runs code that no short call in this layout does, nor any claim before. */
 static bool has_long_code(struct search *search, struct call call, const struct layout_edges *at) {
-    struct invocation invocation;
     bool has_code = false;
     call.n = FIRST_SAMPLE;
-    if (!call_is_valid(&call) || call_cost(&call) > MIB / 4.0 ||
-        !stage_short(search, &call, &invocation))
+    if (!call_is_valid(&call) || call_cost(&call) > MIB / 4.0 || !call_short(search, &call))
         return false;
-    call_until_fault(&invocation);
     for (int i = 0; i < at->count; i++)
         if (call.counts.kind == COUNTS_SHARED || at->items[i].n < LONGEST_TOTALLED / 64)
             has_code |= claim(search, roundup(at->items[i].n + 1, FIRST_SAMPLE));
@@ -265,13 +269,15 @@ static void draw_layouts(struct search *search) {
 
 static bool search_layouts(void *context) {
     struct search *search = context;
-    struct function *function = &search->sweep.kernels->function;
     int nowhere = open("/dev/null", O_WRONLY); /* for what a kernel says of calls cut short */
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
     memset(&search->stage, 0, sizeof search->stage);
-    if (!function_bind(function) || !trace_start(function->address))
-        return false;
+    for (size_t k = 0; k < search->sweep.count; k++) {
+        struct function *function = &search->sweep.kernels[k].function;
+        if (!function_bind(function) || !trace_start(function->address))
+            return false;
+    }
     worker_hook_signals(on_signal);
 #ifdef __SANITIZE_ADDRESS__ /* which reads /proc/self/maps on each jump from a handler's stack */
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);

@@ -16,7 +16,7 @@ struct layout_edges {
     uint64_t route; /* stands for the code that a short call runs */
 };
 
-/* For a sweep of one kernel, whose library this process has not loaded. Gives the edges of each of
+/* For a sweep whose kernels this process has not called or loaded. Gives the edges of each of
  * these layouts, and then of any others that have code of their own for long calls; to be freed.
  * Fails, with the cause, if they may not be all. */
 bool find_edges(struct sweep *sweep, const struct call *layouts, size_t count,

@@ -8,6 +8,7 @@
 #include "engine/library.h"
 #include "trace/tracer.h"
 #include "verify/checks.h"
+#include "verify/edges.h"
 #include "verify/second_thread.h"
 
 enum {
@@ -15,16 +16,24 @@ enum {
     COST_OF_A_CALL = 16 << 10,
     FOUND_BUDGET = 6 * MIB,
     MOST_FOUND = 600,
-    MOST_CALLS = 1000
+    MOST_CALLS = 1000,
+    MOST_DEEP_CALLS = 12000,
+    COST_OF_AN_EXACT_VALUE = 1 << 10 /* of a math function */
 };
+
+/* For all of a kernel's long paths: the cost of DEEP_CALLS calls, within these bounds. */
+enum { DEEP_CALLS = 32 };
+#define LEAST_DEEP_BUDGET (1024.0 * MIB)
+#define MOST_DEEP_BUDGET (6144.0 * MIB)
 
 /* The calls for a path, the most telling first, since a long path gets few. */
 static const struct {
     enum { FULL_TAIL, ODD_TAIL, NO_TAIL, AT_EDGE, ABOVE_EDGE, BELOW_EDGE, FAR_ABOVE } length;
-    enum { AS_IT_IS, AT_GUARD, SHIFTED } place;
-} first_calls[] = {{FULL_TAIL, AS_IT_IS}, {ODD_TAIL, AT_GUARD},   {NO_TAIL, AT_GUARD},
-                   {NO_TAIL, SHIFTED},    {ODD_TAIL, SHIFTED},    {AT_EDGE, AS_IT_IS},
-                   {FAR_ABOVE, AS_IT_IS}, {ABOVE_EDGE, AT_GUARD}, {BELOW_EDGE, AS_IT_IS}};
+    enum { AS_IT_IS, AT_GUARD, SHIFTED, AT_ODD_ADDRESS } place;
+} first_calls[] = {{FULL_TAIL, AS_IT_IS}, {ODD_TAIL, AT_GUARD},  {NO_TAIL, AT_GUARD},
+                   {NO_TAIL, SHIFTED},    {ODD_TAIL, SHIFTED},   {ODD_TAIL, AT_ODD_ADDRESS},
+                   {AT_EDGE, AS_IT_IS},   {FAR_ABOVE, AS_IT_IS}, {ABOVE_EDGE, AT_GUARD},
+                   {BELOW_EDGE, AS_IT_IS}};
 
 /* So many of those go to a path with code of its own, whatever they cost. */
 enum { CALLS_FOR_NEW_CODE = 4 };
@@ -33,12 +42,14 @@ double call_cost(const struct call *call) {
     struct layout layout;
     double bytes = (double)call->n, work = 1; /* a scalar is read as often */
     for (int size = 0; size < call->op->size_count - op_has_counts(call->op); size++)
-        work *= (double)call->sizes[size];
+        work *= (double)MAX(call->sizes[size], 1); /* loops run even around an empty one */
     if (work > 0x1p44 || (call->counts.kind != COUNTS_SHARED && work > 0x1p32))
         return work;
     call_layout(call, &layout);
     EACH_OPERAND (i, call->op)
         bytes += (double)layout.extents[i].bytes;
+    if (op_has_counts(call->op))
+        work += (double)layout.sizes[SIZE_TOTAL] * (double)layout.sizes[SIZE_OUTER];
     return fmax(bytes, work);
 }
 
@@ -78,7 +89,9 @@ static struct call first_call_number(struct sweep *sweep, struct call call, int 
                                [BELOW_EDGE] = MAX(edge - 1, 0),
                                [FAR_ABOVE] = edge + edge / 2 + 3};
     call.n = lengths[first_calls[number].length];
-    if (first_calls[number].place != AS_IT_IS)
+    if (first_calls[number].place == AT_ODD_ADDRESS)
+        call = varied(sweep, call, VARY_ODD_ADDRESS);
+    else if (first_calls[number].place != AS_IT_IS)
         call =
             (first_calls[number].place == SHIFTED ? shifted(sweep, call) : at_guard(sweep, call));
     return call.pattern == sweep->plain.pattern ? with_flavour(sweep, call, number % DATA_FLAVOURS)
@@ -98,29 +111,54 @@ static struct call with_lone_special(struct sweep *sweep, struct call call) {
     return call;
 }
 
+/* Gives what it cost. The reference works through a call that is no tile. */
+static double try_call(struct explorer *explorer, struct call call, double cost, bool is_tried) {
+    const struct stage *stage = explorer->sweep->stage;
+    size_t known = trace_length();
+
+    sweep_try(explorer->sweep, &call);
+    note_constants(&explorer->constants, known);
+    if (trace_length() > known && explorer->found_count < MOST_FOUND)
+        APPEND(explorer->found, explorer->found_count,
+               (struct found_path){call, known, .is_tried = is_tried});
+    return COST_OF_A_CALL + cost * (stage->tiled ? 1 : 4) +
+           (call.op->math ? COST_OF_AN_EXACT_VALUE * (double)stage->solution.sizes[SIZE_LENGTH]
+                          : 0);
+}
+
+/* Gives what it cost, unless that would be over `most`. */
+static double try_changed(struct explorer *explorer, struct found_path *path, double most) {
+    struct call call =
+        mutated(explorer->sweep, &explorer->constants, &path->experience, path->call);
+    double cost = call_is_valid(&call) ? call_cost(&call) : INFINITY;
+    bool has_code = path->first_hit < trace_length();
+    if (cost > most)
+        return 0;
+    if (has_code)
+        trace_watch(path->first_hit);
+    cost = try_call(explorer, call, cost, false);
+    if (has_code)
+        learn(&path->experience, trace_passed_watch());
+    return cost;
+}
+
 /* After the listed calls come random changes. Among them are calls that leave each power of two
  * over, as half of a block is. */
-static struct call call_number(struct explorer *explorer, struct call start, int number) {
+static double try_call_number(struct explorer *explorer, struct found_path *path, int number,
+                              double most) {
+    struct call call = path->call;
     int later = number - (int)COUNT_OF(first_calls);
     int64_t power = (int64_t)8 << MIN(MAX(later, 0) / 4, 32);
     if (later < 0)
-        return first_call_number(explorer->sweep, start, number);
-    if (later % 4 == 1 && start.n >= BLOCK_BYTES)
-        return with_lone_special(explorer->sweep, start);
-    if (later % 4 || power >= MIN(start.n / 4, LARGEST_BLOCK))
-        return mutated(explorer->sweep, &explorer->constants, start);
-    start.n = with_remainder(start.n, power);
-    return start;
-}
-
-/* Gives what it cost. The reference works through a call that is no tile. */
-static double try_call(struct explorer *explorer, struct call call, double cost, bool follows) {
-    size_t known = trace_length();
-    sweep_try(explorer->sweep, &call);
-    note_constants(&explorer->constants, known);
-    if (follows && trace_length() > known && explorer->found_count < MOST_FOUND)
-        APPEND(explorer->found, explorer->found_count, (struct found_path){call, known});
-    return COST_OF_A_CALL + cost * (explorer->sweep->stage->tiled ? 1 : 4);
+        call = first_call_number(explorer->sweep, call, number);
+    else if (later % 8 == 1 && call.n >= BLOCK_BYTES)
+        call = with_lone_special(explorer->sweep, call);
+    else if (later % 4 == 0 && power < MIN(call.n / 4, LARGEST_BLOCK))
+        call.n = with_remainder(call.n, power);
+    else
+        return try_changed(explorer, path, most);
+    double cost = call_cost(&call);
+    return try_call(explorer, call, cost, number == 0 && cost >= MIB);
 }
 
 /* Code that first ran after hit number `from` may compare what is left over with a power of two. */
@@ -134,11 +172,11 @@ static void try_remainders(struct explorer *explorer, struct call start, size_t 
             values[1] < edge / 2 && !(values[1] & (values[1] - 1)))
             powers |= values[1];
     }
-    for (int i = 0; i < MOST_REMAINDERS && powers && !has_failure(sweep->scores); i++) {
+    for (int i = 0; i < MOST_REMAINDERS && powers && !sweep_all_failed(sweep); i++) {
         int64_t power = (int64_t)1 << (63 - __builtin_clzll((uint64_t)powers));
         powers -= power;
         start.n = with_remainder(edge, power);
-        try_call(explorer, with_flavour(sweep, start, 0), 0, true);
+        try_call(explorer, with_flavour(sweep, start, 0), 0, false);
     }
 }
 
@@ -153,7 +191,7 @@ static void race(struct sweep *sweep, struct call call, bool suspect) {
     double cost = call_cost(&call);
     int interruptions = (int)(suspect ? MIN(100, 4 + DEAR_CALL / cost) : MIN(6, 16 * MIB / cost));
     if (!sweep->kernels->function.library || sweep->contract.words & WORD_SINGLE_THREAD ||
-        cost > DEAR_CALL || !interruptions || has_failure(sweep->scores) ||
+        cost > DEAR_CALL || !interruptions || sweep_all_failed(sweep) ||
         !second_thread_start(sweep))
         return;
     if (second_thread_stage(sweep, call))
@@ -169,12 +207,8 @@ static void try_path(struct explorer *explorer, struct found_path path, double b
     size_t known = trace_length();
     int number = 0;
     for (; (number < least || left > cost) && number < MOST_CALLS; number++) {
-        bool is_listed = number < (int)COUNT_OF(first_calls);
-        struct call call = call_number(explorer, start, number);
-        double own_cost = !is_listed && !call_is_valid(&call) ? INFINITY : call_cost(&call);
-        if (is_listed || own_cost < 2 * cost + left / 2)
-            left -= try_call(explorer, call, own_cost, number > 0 || cost < MIB);
-        if (has_failure(sweep->scores))
+        left -= try_call_number(explorer, &path, number, 2 * cost + left / 2);
+        if (sweep_all_failed(sweep))
             return;
         if (trace_length() > known && cost < VAST_CALL)
             least = MAX(least, CALLS_FOR_NEW_CODE);
@@ -183,9 +217,9 @@ static void try_path(struct explorer *explorer, struct found_path path, double b
         try_remainders(explorer, start, path.first_hit);
     if (start.n > BLOCK_BYTES)
         start = call_on_path(start);
-    if (op_reduces(start.op) && least > 1 && start.n > BLOCK_BYTES && !has_failure(sweep->scores))
+    if (op_reduces(start.op) && least > 1 && start.n > BLOCK_BYTES && !sweep_all_failed(sweep))
         try_long_reduction(sweep, start, (int64_t)(cost * (64.0 * MIB / budget) / 1024));
-    if (number <= 2 || has_failure(sweep->scores))
+    if (number <= 2 || sweep_all_failed(sweep))
         return;
     if (sweep->kernels->function.library)
         look_for_leak(sweep, start);
@@ -199,18 +233,65 @@ static void try_stretched(struct explorer *explorer, struct call call) {
     call.n = PAST_16_BITS;
     call.pattern = call.pattern < PERIODIC_PATTERNS ? call.pattern : explorer->sweep->plain.pattern;
     if (sweep_affords(explorer->sweep, 0, 1.0 / 64) && call_cost(&call) < FOUND_BUDGET)
-        try_call(explorer, call, 0, true);
+        try_call(explorer, call, 0, false);
+}
+
+static void follow_found(struct explorer *explorer) {
+    const struct sweep *sweep = explorer->sweep;
+    while (explorer->followed < explorer->found_count && !sweep_all_failed(sweep)) {
+        struct found_path found = explorer->found[explorer->followed++];
+        if (!found.is_tried && call_cost(&found.call) < DEAR_CALL)
+            try_path(explorer, found, FOUND_BUDGET, 2);
+        if (found.call.n < LARGEST_BLOCK / 4 && !sweep_all_failed(sweep))
+            try_stretched(explorer, found.call);
+    }
 }
 
 void explore(struct explorer *explorer, struct call start, double budget, int least) {
-    const struct score *score = explorer->sweep->scores;
-    if (!has_failure(score))
-        try_path(explorer, (struct found_path){start, trace_length()}, budget, least);
-    while (explorer->followed < explorer->found_count && !has_failure(score)) {
-        struct found_path found = explorer->found[explorer->followed++];
-        if (call_cost(&found.call) < DEAR_CALL)
-            try_path(explorer, found, FOUND_BUDGET, 2);
-        if (found.call.n < LARGEST_BLOCK / 4 && !has_failure(score))
-            try_stretched(explorer, found.call);
+    if (!sweep_all_failed(explorer->sweep))
+        try_path(explorer, (struct found_path){start, .first_hit = trace_length()}, budget, least);
+    follow_found(explorer);
+}
+
+void try_stretched_to(struct explorer *explorer, struct call call, int64_t bytes) {
+    call.n = length_for_bytes(&call, bytes);
+    call.pattern = call.pattern < PERIODIC_PATTERNS ? call.pattern : explorer->sweep->plain.pattern;
+    explore(explorer, call, 1, 1);
+    if (may_add_up(call.op) && !is_float(call.op->dtype->part))
+        try_extremes(explorer->sweep, call_on_path(call));
+}
+
+/* Whether its code does not run for a short call with the same tail. */
+static bool is_long(struct explorer *explorer, const struct found_path *path) {
+    struct call call = path->call;
+    if (call_cost(&call) > MOST_DEEP_BUDGET || call_cost(&call) < 2 * BLOCK_BYTES)
+        return false;
+    for (int size = 0; size < call.op->size_count; size++)
+        call.sizes[size] = MIN(call.sizes[size], GRAIN + call.sizes[size] % GRAIN);
+    call.counts.high = MIN(call.counts.high, GRAIN);
+    call.counts.low = MIN(call.counts.low, GRAIN);
+    trace_watch(path->first_hit);
+    sweep_try_exactly(explorer->sweep, &call);
+    return !trace_passed_watch();
+}
+
+void deepen_long_paths(struct explorer *explorer) {
+    enum { PAST_16_BITS_OF_BLOCKS = 36 * MIB };
+    struct sweep *sweep = explorer->sweep;
+    AUTO_FREE struct found_path *paths = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < explorer->found_count && !sweep_all_failed(sweep); i++)
+        if (is_long(explorer, &explorer->found[i]))
+            APPEND(paths, count, explorer->found[i]);
+    double share = sweep->effort / FULL_EFFORT / (double)MAX(count, 1);
+    for (struct found_path *path = paths; path && path < paths + count; path++) {
+        double cost = call_cost(&path->call);
+        double left = share * fmin(fmax(DEEP_CALLS * cost, LEAST_DEEP_BUDGET), MOST_DEEP_BUDGET);
+        if (left > 8.0 * PAST_16_BITS_OF_BLOCKS && cost < PAST_16_BITS_OF_BLOCKS)
+            try_stretched_to(explorer, path->call, PAST_16_BITS_OF_BLOCKS);
+        for (int number = 0;
+             number < share * MOST_DEEP_CALLS && left > cost && !sweep_all_failed(sweep); number++)
+            left -= try_changed(explorer, path, fmin(left, 4 * cost + MIB));
     }
+    follow_found(explorer);
 }

@@ -1,4 +1,4 @@
-/* Tests a path of one kernel in depth, and then each path that those calls turn up. A call that
+/* Tests a path of a kernel in depth, and then each path that those calls turn up. A call that
  * runs new code has found one. */
 #pragma once
 
@@ -17,6 +17,8 @@ struct explorer {
     struct found_path {
         struct call call; /* that ran new code */
         size_t first_hit; /* the tracer's, in that code */
+        bool is_tried;
+        struct experience experience;
     } * found;
     size_t found_count, followed;
 };
@@ -24,6 +26,12 @@ struct explorer {
 /* For the path that starts at the call's length: calls that cost `budget` together at full effort,
  * and at least so many. */
 void explore(struct explorer *explorer, struct call start, double budget, int least);
+
+/* Shares a further budget among the paths found so far that only long calls take. */
+void deepen_long_paths(struct explorer *explorer);
+
+/* One call of so many bytes in this layout, for a narrow counter or running sum. */
+void try_stretched_to(struct explorer *explorer, struct call call, int64_t bytes);
 
 /* A call near the start of the path, with an odd tail. */
 struct call call_on_path(struct call start);

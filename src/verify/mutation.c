@@ -7,7 +7,7 @@
 #include "kernels/strategy.h"
 #include "trace/tracer.h"
 
-enum { PAGE = 4096, LONGEST_UNTILED = 1 << 13, WIDEST_STEP = 256 };
+enum { PAGE = 4096, WIDEST_STEP = 256 };
 
 struct mutation {
     struct sweep *sweep;
@@ -54,20 +54,24 @@ static int draw_input(struct mutation *it) {
     return (int)draw(it, it->call.op->inputs);
 }
 
+/* Upwards, so as not to fall below the path's edge. */
 static void change_tail(struct mutation *it) {
     int64_t block = (int64_t)2 << draw(it, 10), n = it->call.n;
-    it->call.n = draw(it, 4) ? n / block * block + draw(it, 2 * block) : roundup(n, block);
+    it->call.n = draw(it, 4) ? n + draw(it, block) : roundup(n, block);
 }
 
 /* A long path may work in blocks of any size, and its remainder has paths too. */
-static void change_length(struct mutation *it) {
+static void change_blocks(struct mutation *it) {
     int64_t n = it->call.n, constant = labs(draw_constant(it)) >> (draw(it, 2) ? 0 : draw(it, 4));
-    if (n > LONGEST_UNTILED && constant > 0 && constant < n)
+    if (constant > 0 && constant < n && draw(it, 4))
         it->call.n = roundup(n, constant) + (draw(it, 2) ? 0 : draw_magnitude(it, 7));
     else
-        it->call.n = draw(it, 2)   ? constant
-                     : draw(it, 2) ? draw_magnitude(it, 14)
-                                   : n + draw(it, n);
+        it->call.n += draw(it, n);
+}
+
+static void change_length(struct mutation *it) {
+    it->call.n = draw(it, 2) ? labs(draw_constant(it)) >> (draw(it, 2) ? 0 : draw(it, 4))
+                             : draw_magnitude(it, 14);
 }
 
 static void change_other_size(struct mutation *it) {
@@ -130,6 +134,16 @@ static void change_place(struct mutation *it) {
             it->call.gaps[i] = whole_items ? gap & -item_size(it->call.op, i) : gap;
 }
 
+static void change_offsets(struct mutation *it) {
+    it->call = shifted(it->sweep, it->call);
+}
+
+static void change_to_odd_addresses(struct mutation *it) {
+    EACH_OPERAND (i, it->call.op)
+        if (draw(it, 3))
+            it->call.gaps[i] = draw(it, BUFFER_ALIGNMENT);
+}
+
 static void change_end(struct mutation *it) {
     struct call *call = &it->call;
     call->at_end ^= draw(it, 2) ? all_operands(call->op) : 1 << draw(it, call->op->count);
@@ -160,12 +174,23 @@ static void change_to_fold(struct mutation *it) {
     it->call.ahead = it->call.steps[0] != 0;
 }
 
+/* A medley takes time to make, so short calls share one for a while. */
 static void change_pattern(struct mutation *it) {
     struct call *call = &it->call;
-    call->pattern = draw(it, call->n > LONGEST_UNTILED ? PERIODIC_PATTERNS : PATTERN_COUNT);
+    bool repeats = call->n > PATTERN_PERIOD;
+    call->pattern = draw(it, 2)   ? draw(it, repeats ? PERIODIC_PATTERNS : PATTERN_COUNT)
+                    : draw(it, 2) ? PATTERN_SPECIAL
+                                  : PATTERN_MEDLEY;
+    call->seed = it->sweep->plain.seed;
+    if (call->pattern == PATTERN_MEDLEY)
+        call->seed += it->sweep->scores->calls / (call->n > 32 * PATTERN_PERIOD ? 1 : 128);
     call->first = draw(it, 1 << 30);
     if (draw(it, 2))
         memset(call->plants, 0, sizeof call->plants);
+}
+
+static void change_flavour(struct mutation *it) {
+    it->call = with_flavour(it->sweep, it->call, (int)draw(it, DATA_FLAVOURS));
 }
 
 /* A special value, one that people type, or one with its high or low bits clear. */
@@ -210,6 +235,17 @@ static void change_one_value(struct mutation *it) {
                decides ? sweep_decider(it->sweep) : draw_value(it, operand));
 }
 
+/* Zeros, NaNs or infinities that meet, or that a reduction must choose between. */
+static void change_pair_of_values(struct mutation *it) {
+    int64_t at = draw_place(it, op_main_operand(it->call.op)), kind = 2 * draw(it, 4);
+    for (int i = 0; i < MAX(it->call.op->inputs, 2) && !op_has_counts(it->call.op); i++) {
+        int operand = i % it->call.op->inputs;
+        at = i == operand ? at : draw_place(it, operand);
+        call_plant(&it->call, operand, call_has_array(&it->call, operand) ? at : 0, 1,
+                   specials_for(it->call.op, operand)->values[kind + draw(it, 2)]);
+    }
+}
+
 /* A vector, a block or a whole array of one value is what a shortcut looks for. */
 static void change_run_of_values(struct mutation *it) {
     int operand = draw_planted(it);
@@ -239,22 +275,62 @@ static void change_counts_if_any(struct mutation *it) {
         change_counts(it);
 }
 
-/* Drawn again until the call is another, since not every change applies to every op. */
-struct call mutated(struct sweep *sweep, const struct constants *constants, struct call call) {
-    static void (*const changes[])(struct mutation *) = {
-        change_tail,      change_tail,          change_tail,          change_length,
-        change_length,    change_other_size,    change_other_size,    change_counts_if_any,
-        change_step,      change_step,          change_all_steps,     change_counts_if_any,
-        change_place,     change_place,         change_end,           change_end,
-        change_sharing,   change_to_fold,       change_pattern,       change_pattern,
-        change_one_value, change_one_value,     change_one_value,     change_scalars,
-        change_scalars,   change_run_of_values, change_run_of_values, change_strategy};
+/* In the order in which they are made, each with its chance while it keeps to the path. */
+static const struct {
+    void (*make)(struct mutation *it);
+    double chance;
+} changes[KINDS_OF_CHANGE] = {{change_length, 0.1},
+                              {change_tail, 0.6},
+                              {change_blocks, 0.25},
+                              {change_other_size, 0.3},
+                              {change_counts_if_any, 0.3},
+                              {change_all_steps, 0.08},
+                              {change_step, 0.2},
+                              {change_sharing, 0.2},
+                              {change_to_fold, 0.05},
+                              {change_offsets, 0.25},
+                              {change_place, 0.2},
+                              {change_to_odd_addresses, 0.15},
+                              {change_end, 0.25},
+                              {change_pattern, 0.5},
+                              {change_run_of_values, 0.12},
+                              {change_flavour, 0.2},
+                              {change_scalars, 0.5},
+                              {change_one_value, 0.2},
+                              {change_pair_of_values, 0.08},
+                              {change_strategy, 0.4}};
+
+static double share_that_stayed(const struct experience *experience, int kind) {
+    return (1 + experience->stayed[kind]) /
+           (1.25 + experience->stayed[kind] + experience->left[kind]);
+}
+
+/* The changes that have left the path before take most of the blame. */
+void learn(struct experience *experience, bool stayed) {
+    double blame[KINDS_OF_CHANGE], total = 0;
+    for (int kind = 0; kind < KINDS_OF_CHANGE; kind++)
+        total += blame[kind] =
+            experience->latest >> kind & 1 ? 1 - share_that_stayed(experience, kind) : 0;
+    for (int kind = 0; kind < KINDS_OF_CHANGE; kind++)
+        if (blame[kind] > 0)
+            *(stayed ? &experience->stayed[kind] : &experience->left[kind]) +=
+                stayed ? 1 : blame[kind] / total;
+}
+
+/* No change is given up, since the paths next door are found by leaving this one. */
+struct call mutated(struct sweep *sweep, const struct constants *constants,
+                    struct experience *experience, struct call call) {
     struct mutation it = {sweep, constants, call};
-    for (int64_t left = 1 + draw(&it, 3); left > 0;) {
-        memcpy(&call, &it.call, sizeof call);
-        changes[draw(&it, COUNT_OF(changes))](&it);
-        left -= memcmp(&call, &it.call, offsetof(struct call, given)) != 0;
-    }
+    for (experience->latest = 0; !experience->latest;)
+        for (int kind = 0; kind < KINDS_OF_CHANGE; kind++) {
+            double chance = changes[kind].chance * (0.2 + share_that_stayed(experience, kind));
+            if ((double)draw(&it, 1000) >= 1000 * chance)
+                continue;
+            memcpy(&call, &it.call, sizeof call);
+            changes[kind].make(&it);
+            experience->latest |=
+                (unsigned)(memcmp(&call, &it.call, offsetof(struct call, given)) != 0) << kind;
+        }
     if (it.call.pattern < PERIODIC_PATTERNS)
         it.call.first = draw(&it, 6 * PATTERN_PERIOD);
     return it.call;

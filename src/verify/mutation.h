@@ -13,8 +13,19 @@ struct constants {
 /* Adds those of the tracer's hits from number `from` on. */
 void note_constants(struct constants *constants, size_t from);
 
-/* One to three changes to the call's sizes, layout or values. */
-struct call mutated(struct sweep *sweep, const struct constants *constants, struct call call);
+enum { KINDS_OF_CHANGE = 20 };
+
+/* Which kinds of change take a call off one path. Starts zeroed. */
+struct experience {
+    double stayed[KINDS_OF_CHANGE], left[KINDS_OF_CHANGE];
+    unsigned latest; /* a bit for each kind in the latest call */
+};
+
+/* Several changes at once to the call's sizes, layout and values, mostly such as stay on its path.
+ */
+struct call mutated(struct sweep *sweep, const struct constants *constants,
+                    struct experience *experience, struct call call);
+void learn(struct experience *experience, bool stayed);
 
 /* The same length, with much of the layout and the scalars drawn afresh. */
 struct call redrawn(struct sweep *sweep, const struct constants *constants, struct call call);

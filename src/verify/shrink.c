@@ -28,7 +28,8 @@ static bool record_route(int number, const siginfo_t *info, ucontext_t *context)
 }
 
 static void trace_afresh(const struct kernel *kernel) {
-    if (kernel->function.library && !trace_has_started() && trace_start(kernel->function.address))
+    if (kernel->function.library && trace_owner(kernel->function.address) < 0 &&
+        trace_start(kernel->function.address))
         worker_hook_signals(record_route);
     trace_rewind(0);
 }

@@ -24,6 +24,13 @@ struct sweep sweep_alone(const struct sweep *sweep, size_t kernel) {
     return alone;
 }
 
+bool sweep_all_failed(const struct sweep *sweep) {
+    for (size_t k = 0; k < sweep->count; k++)
+        if (!has_failure(&sweep->scores[k]))
+            return false;
+    return true;
+}
+
 int64_t op_block(const struct op *op) {
     int narrowest = 16;
     EACH_OPERAND (i, op)
@@ -108,7 +115,10 @@ bool sweep_announce(struct sweep *sweep, size_t kernel) {
         sweep->scores[kernel].state = SCORE_DONE;
         return false;
     }
-    coverage_start(sweep);
+    if (is_traced(sweep) && trace_owner(sweep->kernels[kernel].function.address) < 0) {
+        struct sweep alone = sweep_alone(sweep, kernel);
+        coverage_start(&alone);
+    }
     sweep->activity->last_called = &sweep->scores[kernel];
     sweep->scores[kernel].calls++;
     return true;

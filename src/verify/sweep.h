@@ -54,7 +54,7 @@ struct sweep {
     bool takes_long_calls; /* false for a built-in kernel that leaves those to one like it */
     bool second_form;      /* `plain` has the other kind of bounds, fills or rows */
     bool weighs_own_calls; /* so none is left out for its rows */
-    bool lists_paths;
+    bool follows_paths, lists_paths;
     int slice; /* of a check that is split */
     uint64_t random;
 
@@ -74,6 +74,8 @@ struct sweep {
 
 /* The same sweep for one of its kernels. */
 struct sweep sweep_alone(const struct sweep *sweep, size_t kernel);
+
+bool sweep_all_failed(const struct sweep *sweep);
 
 static inline int64_t sweep_random(struct sweep *sweep, int64_t bound) {
     return (int64_t)random_below(&sweep->random, (uint64_t)bound);

@@ -194,8 +194,12 @@ static void read_coverage(const struct collector *collector, struct mailbox *mai
         firsts[task->sweep.first_subject] = plan->tasks[task->first_of_kernels].sweep.first_subject;
     EACH_MESSAGE (message, mailbox)
         coverage_add(&coverages[firsts[message->subject]], message);
-    for (size_t i = 0; i < plan->score_count; i++)
-        coverage_conclude(&coverages[i], &collector->results->items[collector->result_of_score[i]]);
+    for (const struct task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
+        size_t first = task->sweep.first_subject;
+        coverage_conclude(&coverages[first],
+                          &collector->results->items[collector->result_of_score[first]],
+                          task->sweep.count);
+    }
 }
 
 /* Thinner sweeps may miss a failure that is still there. */

@@ -3,6 +3,8 @@
 import os
 import random
 import resource
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -233,3 +235,107 @@ def test_stopping_one_short_of_the_least_value_is_caught(kbench):
         *a[1] = least;
     }"""
     assert "-127" in failure(kbench, build_text("min", source), "sizes")
+
+
+def test_a_sum_that_overflows_in_one_layout_is_caught(kbench):
+    source = """KERNEL(kbench_sum_u16) {
+        uint32_t lanes[16] = {0}; uint64_t sum = 0; uint16_t x;
+        for (ptrdiff_t i = 0; i < d[0]; i++) {
+            __builtin_memcpy(&x, a[0] + i * s[0], 2);
+            if (s[0] == 4) lanes[i & 15] += x; else sum += x;
+        }
+        for (int i = 0; i < 16; i++) sum += lanes[i];
+        __builtin_memcpy(a[1], &sum, 8);
+    }"""
+    assert "step of 4 bytes" in failure(kbench, build_text("sum", source), "paths")
+
+
+@pytest.mark.parametrize(
+    "wrong", ["(size_t)a[2] % 4 == 3", "(b == 1u << 31) & !x", "(x == ~0u >> 1) & (i < 16)"]
+)
+def test_a_long_path_meets_odd_addresses_and_special_values(kbench, wrong):
+    source = """KERNEL(kbench_add_u32) {
+        for (ptrdiff_t i = 0; i < d[0]; i++) {
+            uint32_t x, b;
+            __builtin_memcpy(&x, a[0] + i * s[0], 4);
+            __builtin_memcpy(&b, a[1] + i * s[1], 4);
+            if (d[0] > 20000 && s[1] == 0) { x += WRONG; __asm__ volatile(""); }
+            x += b;
+            __builtin_memcpy(a[2] + i * s[2], &x, 4);
+        }
+    }""".replace("WRONG", wrong)
+    assert "b is a scalar" in failure(kbench, build_text("add", source), "paths")
+
+
+def test_a_sticky_bit_that_overlooks_one_place_is_caught(kbench):
+    source = """const char kbench_contract[] = "*: finite flags";
+    KERNEL(kbench_to_f32_f64) {
+        for (ptrdiff_t i = 0; i < d[0]; i++) {
+            union { double value; uint64_t bits; } x;
+            __builtin_memcpy(&x, a[0] + i * s[0], 8);
+            x.bits -= ((x.bits & 0x1fffffff) == 0x10002000) * 0x2000;
+            __builtin_memcpy(a[1] + i * s[1], &(float){(float)x.value}, 4);
+        }
+    }"""
+    assert "n = 1" in failure(kbench, build_text("narrow", source), "values")
+
+
+CXX = f"""#include <cstddef>
+#include <functional>
+#include <memory>
+struct Loop {{ virtual void run(char **, const ptrdiff_t *, const ptrdiff_t *) = 0; }};
+struct Copy : Loop {{
+    void run(char **a, const ptrdiff_t *d, const ptrdiff_t *s) override {{ {DROPS_TAIL} }}
+}};
+std::unique_ptr<Loop> loop(new Copy);
+extern "C" void kbench_abs_u8(char **a, const ptrdiff_t *d, const ptrdiff_t *s, void *) {{
+    std::function<void()> call = [&] {{ loop->run(a, d, s); }};
+    try {{ call(); }} catch (...) {{ }}
+}}"""
+RUST = """#[no_mangle]
+pub unsafe extern "C" fn kbench_abs_u8(a: &[*mut u8; 2], &n: &isize, s: &[isize; 2]) {
+    let n = if s[1] == 2 && n >= 2097152 { n & !15 } else { n };
+    (0..n).for_each(|i| *a[1].offset(i * s[1]) = *a[0].offset(i * s[0]));
+}"""
+CALLS_MEMCPY = f"""#include <stddef.h>
+#include <string.h>
+void kbench_abs_u8(char **a, const ptrdiff_t *d, const ptrdiff_t *s) {{
+    if (s[0] == 1 && s[1] == 1) {{ if (a[0] != a[1]) memcpy(a[1], a[0], d[0]); return; }}
+    {DROPS_TAIL}
+}}"""
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "command"),
+    [
+        ("a.cc", CXX, "c++ -O2 -shared -fPIC"),
+        ("a.rs", RUST, "rustc -O --crate-type=cdylib"),
+        ("a.c", CALLS_MEMCPY, "cc -O2 -shared -fPIC"),
+        ("a.c", CALLS_MEMCPY, "cc -O3 -shared -fPIC -s -fno-asynchronous-unwind-tables"),
+    ],
+    ids=["C++", "Rust", "memcpy", "stripped"],
+)
+def test_any_library_is_traced(kbench, file, source, command):
+    if not shutil.which(command.split()[0]):
+        pytest.skip(f"there is no {command.split()[0]}")
+    Path(file).write_text(source)
+    subprocess.run([*command.split(), file, "-o", "liba.so"], check=True)
+    result, *_ = check(kbench, "./liba.so", "paths", code=1)["results"]
+    assert "n = 2097153; out has a step of 2 bytes" in result["detail"]
+    assert result["branches"]["reached"] >= 4
+
+
+def test_a_function_of_the_systems_math_library_is_traced(kbench):
+    Path("m.kbench").write_text(
+        "library libm.so.6\nop exp\nfloat expf(float x)\ncontract ulp=1 nan-bits flags\n"
+    )
+    report = kbench.report("verify", "--manifest", "m.kbench", "--case", "*/check:paths")
+    assert report["results"][0]["branches"]["reached"] >= 4
+
+
+def test_each_built_in_variant_is_traced_whatever_came_before(kbench):
+    options = ("verify", "--op", "max,min", "--dtype", "u16", "--case", "*/check:paths")
+    one, two = (kbench.report(*options, "--jobs", jobs)["results"] for jobs in ("1", "2"))
+    assert one == two
+    assert len(one) >= 4
+    assert all(r["branches"]["found"] >= r["branches"]["reached"] > 10 for r in one)

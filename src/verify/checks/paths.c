@@ -1,4 +1,5 @@
 /* Checks each path that a kernel takes for some layout, length and values together. */
+#include <math.h>
 #include <sys/param.h>
 
 #include "core/error.h"
@@ -18,6 +19,13 @@ enum { LOOP_LENGTH = 1 << 17 };
 
 /* A copy of such an array overflows the usual stack of 8 MiB. */
 enum { PAST_ANY_STACK = 9 * MIB };
+
+/* Whether to spend such calls on one of many layouts. Full effort takes them all. */
+static bool affords_layout(struct sweep *sweep, double cost) {
+    return (sweep->takes_long_calls || cost <= LOOP_BUDGET) &&
+           (sweep->kernels->function.library ||
+            sweep_affords(sweep, FULL_EFFORT - 16, fmax(1, MIB / cost)));
+}
 
 /* The first layout with an edge at about this length, or `end`. */
 static const struct layout_edges *first_with_edge(const struct layout_edges *it,
@@ -41,7 +49,7 @@ static void list_path(const struct sweep *sweep, const struct call *layout, stru
  * layout merely compares its length if the new code there is another layout's. */
 static void try_edge(struct explorer *explorer, const struct layout_edges *all, size_t count,
                      const struct layout_edges *layout, struct edge edge, bool new_route) {
-    const struct sweep *sweep = explorer->sweep;
+    struct sweep *sweep = explorer->sweep;
     const struct layout_edges *end = all + count;
     bool merely_compares = !edge.exact && first_with_edge(all, end, edge.n, true) < end;
     bool is_first = first_with_edge(all, end, edge.n, edge.exact) == layout && !merely_compares;
@@ -50,13 +58,22 @@ static void try_edge(struct explorer *explorer, const struct layout_edges *all, 
     double cost = call_cost(&call);
     if (sweep->lists_paths && !merely_compares)
         list_path(sweep, &call, edge);
-    if ((sweep->depth == DEPTH_QUICK && cost > LOOP_BUDGET) ||
-        (merely_compares && cost > DEAR_CALL))
+    if (!affords_layout(sweep, cost) || (merely_compares && cost > DEAR_CALL))
         return;
     if (is_first && cost < VAST_CALL)
         explore(explorer, call, 4 * PATH_BUDGET, 6);
     else if (is_first || cost < VAST_CALL || sweep->depth == DEPTH_EXHAUSTIVE)
         explore(explorer, call, PATH_BUDGET * (new_route ? 0.5 : 0.125), cost < DEAR_CALL ? 2 : 1);
+}
+
+/* With no branch to show it, a sum of bytes in lanes of 32 bits overflows only here. Vector code is
+ * for bytes that lie close. */
+static void try_overflowing_lanes(struct sweep *sweep, struct call call) {
+    int main = op_main_operand(call.op);
+    call.n = ((int64_t)9 << 25) + 3;
+    if (op_reduces(call.op) && call.op->size_count == 1 && call.op->decider == DECIDED_BY_ALL &&
+        item_size(call.op, main) == 1 && call_has_array(&call, main) && labs(call.steps[main]) <= 2)
+        try_extremes(sweep, call);
 }
 
 static void try_layout(struct explorer *explorer, const struct layout_edges *all, size_t count,
@@ -69,19 +86,12 @@ static void try_layout(struct explorer *explorer, const struct layout_edges *all
     for (int i = 0; i < layout->count; i++)
         try_edge(explorer, all, count, layout, layout->items[i], new_route);
     call.n = MIN(LOOP_LENGTH, length_for_bytes(&call, 2 * MIB));
-    explore(explorer, call, new_route ? LOOP_BUDGET * (layout > all ? 1 : 4) : 1, 1);
-    call.n = length_for_bytes(&call, PAST_ANY_STACK);
-    if (new_route && sweep->depth > DEPTH_QUICK)
-        explore(explorer, call, 1, 1);
-}
-
-/* With no branch to show it, a sum of bytes in lanes of 32 bits overflows only here. */
-static void try_overflowing_lanes(struct sweep *sweep) {
-    struct call call = sweep->plain;
-    call.n = ((int64_t)9 << 25) + 3;
-    if (op_reduces(call.op) && call.op->size_count == 1 && call.op->decider == DECIDED_BY_ALL &&
-        sweep->depth > DEPTH_QUICK && item_size(call.op, op_main_operand(call.op)) == 1)
-        try_extremes(sweep, call);
+    if (affords_layout(sweep, LOOP_BUDGET))
+        explore(explorer, call, new_route ? LOOP_BUDGET * (layout > all ? 1 : 4) : 1, 1);
+    if (new_route && affords_layout(sweep, PAST_ANY_STACK))
+        try_stretched_to(explorer, call, PAST_ANY_STACK);
+    if (new_route && affords_layout(sweep, DEAR_CALL))
+        try_overflowing_lanes(sweep, call);
 }
 
 /* A kernel may set a long path up when it first takes it. */
@@ -98,8 +108,18 @@ static void race_first_long_calls(struct sweep *sweep, const struct layout_edges
             if (edge->exact && call_cost(&call) < (is_first ? DEAR_CALL : LOOP_BUDGET))
                 APPEND(calls, call_count, call_on_path(call));
         }
-    if (call_count && sweep->depth > DEPTH_QUICK && !(sweep->contract.words & WORD_SINGLE_THREAD))
+    if (call_count && sweep->takes_long_calls && sweep->kernels->function.library &&
+        !(sweep->contract.words & WORD_SINGLE_THREAD))
         race_first_calls(sweep, calls, call_count);
+}
+
+/* Built-in kernels share their loops, so each takes the plain layout and some others. */
+static size_t sample_layouts(struct sweep *sweep, struct call *layouts, size_t count) {
+    size_t kept = MIN(count, 1);
+    for (size_t i = 1; i < count; i++)
+        if (sweep_affords(sweep, FULL_EFFORT, 3))
+            layouts[kept++] = layouts[i];
+    return kept;
 }
 
 /* Both forms of the op are searched at once, as a search needs the library not yet loaded. */
@@ -108,7 +128,9 @@ void check_paths(struct sweep *sweep) {
     struct explorer explorer = {.sweep = sweep};
     AUTO_FREE struct call *typical = typical_layouts_of_both_forms(sweep, &typical_count);
     AUTO_FREE struct layout_edges *layouts = NULL;
-    sweep->weighs_own_calls = true;
+    sweep->weighs_own_calls = sweep->follows_paths = true;
+    if (!sweep->kernels->function.library)
+        typical_count = sample_layouts(sweep, typical, typical_count);
     if (typical_count && !find_edges(sweep, typical, typical_count, &layouts, &count)) {
         AUTO_FREE char *note = format_text("Its paths were not all followed: %s.", last_failure());
         sweep_note(sweep, 0, note);
@@ -120,6 +142,6 @@ void check_paths(struct sweep *sweep) {
     }
     for (size_t i = 0; i < count; i++)
         try_layout(&explorer, layouts, count, &layouts[i]);
-    try_overflowing_lanes(sweep);
+    deepen_long_paths(&explorer);
     free(explorer.found);
 }

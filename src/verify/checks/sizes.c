@@ -79,7 +79,7 @@ static void try_runners_up(struct sweep *sweep, struct call base) {
     }
 }
 
-static bool may_add_up(const struct op *op) {
+bool may_add_up(const struct op *op) {
     return op_reduces(op) && (op->decider == DECIDED_BY_ALL || op->decider == DECIDED_BY_ANY);
 }
 

@@ -185,6 +185,7 @@ static void try_range_of(struct sweep *sweep, const struct dtype *part, int arra
         try_values(sweep, PATTERN_EDGES, 0, edges, edges > 1 << 15 ? 0.125 : 0.5);
     if (part->size > 2 || arrays > 1) {
         try_sample(sweep, PATTERN_EDGES, 256);
+        try_sample(sweep, PATTERN_ROUNDING, 128);
         try_sample(sweep, PATTERN_BITS, part->size > 2 ? 1024 : 256);
     }
     if (is_float(part) && part->size > 2) {
