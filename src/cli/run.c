@@ -13,6 +13,7 @@
 #include "report/run_details.h"
 #include "report/run_summary.h"
 #include "report/run_table.h"
+#include "report/worst_errors.h"
 #include "timing/measure.h"
 #include "verify/cases.h"
 
@@ -89,6 +90,7 @@ static void print_conclusions(const struct session *session) {
         print_failures(session->out, &session->results);
         print_leniency(session->out, &session->results);
     }
+    print_worst_errors(session->out, &session->results);
     if (!this_machine()->emulated)
         print_speed_summary(session->out, &session->results);
     print_run_outcome(session->out, &session->results, session->cases.count);

@@ -74,7 +74,7 @@ static const struct field branch_fields[] = {
     FIELD("found", COUNT, REQUIRED, IN_RESULT(branches.found)),
     {0}};
 
-static const struct field error_fields[] = {
+const struct field error_fields[] = {
     FIELD("ulp", BOUND, REQUIRED, IN_RESULT(error.in[MEASURE_ULP].size)),
     FIELD("at", TEXT, OPTIONAL, IN_RESULT(error.in[MEASURE_ULP].at)),
     FIELD("rel", REAL, OPTIONAL, IN_RESULT(error.in[MEASURE_REL].size)),

@@ -33,6 +33,7 @@ struct field {
 
 extern const struct field report_fields[]; /* all but the results */
 extern const struct field result_fields[];
+extern const struct field error_fields[]; /* of a result too */
 
 extern const char *const status_words[], *const side_words[], *const golden_words[],
                                                                   *const verdict_words[];

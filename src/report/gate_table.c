@@ -7,6 +7,7 @@
 #include "report/findings.h"
 #include "report/table.h"
 #include "report/wording.h"
+#include "report/worst_errors.h"
 
 enum { MOST_UNCHANGED_LISTED = 10 };
 
@@ -46,6 +47,7 @@ void print_gate_table(FILE *out, const struct results *results, double threshold
             print_verdict(out, gate_base_of(results, r), r);
     print_failures(out, results);
     print_leniency(out, results);
+    print_worst_errors(out, results);
     print_untimed_kernels(out, results);
     if (this_machine()->emulated)
         fputs("This CPU is emulated, so nothing was timed.\n", out);

@@ -58,6 +58,16 @@ static void print_cell(FILE *out, double value, int digits) {
         fprintf(out, ",%.*g", digits, value);
 }
 
+/* As JSON in a text, so that the many results with the same error share it. */
+static double error_number(struct tables *tables, const struct result *result) {
+    if (!has_error(result))
+        return 0;
+    struct text_stream stream;
+    print_result_error(text_open(&stream), result);
+    AUTO_FREE char *text = text_close(&stream);
+    return text_number(tables, text);
+}
+
 /* Trailing zeros are left off. */
 static void print_row(FILE *out, struct tables *tables, const struct result *result) {
     size_t number = series_number(tables, result);
@@ -82,7 +92,8 @@ static void print_row(FILE *out, struct tables *tables, const struct result *res
                             (double)result->branches.reached,
                             (double)result->branches.found,
                             text_number(tables, result->note),
-                            result->winner};
+                            result->winner,
+                            error_number(tables, result)};
     size_t count = COUNT_OF(cells);
     while (count && cells[count - 1] == 0)
         count--;

@@ -86,6 +86,10 @@ static void print_fields(FILE *out, const struct field *fields, const void *reco
     }
 }
 
+void print_result_error(FILE *out, const struct result *result) {
+    print_value(out, &(struct field){.type = FIELD_GROUP, .members = error_fields}, result);
+}
+
 void print_report_facts(FILE *out, const struct report *report) {
     fputc('{', out);
     print_fields(out, report_fields, report, ", ");

@@ -8,6 +8,7 @@
 #include "report/formats.h"
 #include "report/groups.h"
 #include "report/wording.h"
+#include "report/worst_errors.h"
 
 enum { LISTED_IN_A_TEST = 20 };
 
@@ -108,12 +109,13 @@ static void print_remarks(FILE *out, const struct group *test, enum test_state s
                           bool emulated) {
     const struct result *first = test->members[0];
     const char *relaxed = NULL;
-    bool partly_skipped = false;
+    bool partly_skipped = false, measured = false;
     for (size_t i = 0; i < test->count; i++) {
         relaxed = relaxed ? relaxed : test->members[i]->relaxed;
         partly_skipped |= state != SKIPPED && state_of(test->members[i]) == SKIPPED;
+        measured |= has_error(test->members[i]);
     }
-    if (!relaxed && !partly_skipped && !is_timed(first))
+    if (!relaxed && !partly_skipped && !measured && !is_timed(first))
         return;
     fputs("<system-out>", out);
     if (is_timed(first))
@@ -123,6 +125,11 @@ static void print_remarks(FILE *out, const struct group *test, enum test_state s
         print_reasons(out, test, PASSED);
     if (relaxed)
         print_line(out, "relaxed", relaxed);
+    if (measured) {
+        struct measured_error worst = worst_error_of(test);
+        AUTO_FREE char *text = describe_errors(&worst);
+        print_line(out, "worst error", text);
+    }
     if (partly_skipped) {
         fputs("skipped:\n", out);
         print_reasons(out, test, SKIPPED);

@@ -40,6 +40,7 @@ static void print_section(FILE *out, const struct history *history, const struct
     print_opening(out, history, revision, tally);
     print_markdown_failures(out, revision);
     print_markdown_gates(out, revision);
+    print_markdown_errors(out, revision);
     print_markdown_branches(out, revision);
     print_markdown_leniency(out, revision);
     print_markdown_times(out, revision);

@@ -10,8 +10,16 @@
 #include "report/fields.h"
 #include "report/groups.h"
 #include "report/wording.h"
+#include "report/worst_errors.h"
 
-enum { DIAGNOSED = 5, GATES = 4, ROWS = 15, LONGEST_CELL = 120, LONGEST_BLOCK = 1500 };
+enum {
+    DIAGNOSED = 5,
+    GATES = 4,
+    ROWS = 15,
+    ERROR_ROWS = 100,
+    LONGEST_CELL = 120,
+    LONGEST_BLOCK = 1500
+};
 
 struct picked {
     const struct result **items;
@@ -174,6 +182,25 @@ void print_markdown_gates(FILE *out, const struct revision *revision) {
             print_verdicts(out, gate);
         }
     print_rest(out, gates, GATES);
+}
+
+void print_markdown_errors(FILE *out, const struct revision *revision) {
+    struct groups kernels = {0};
+    for (size_t i = 0; i < revision->count; i++)
+        add_if_measured(&kernels, revision->results[i]);
+    if (kernels.count)
+        fputs("\n#### Accuracy\n\n| Kernel | Worst error | Needs |\n|---|---|---|\n", out);
+    for (size_t i = 0; i < MIN(kernels.count, ERROR_ROWS); i++) {
+        struct measured_error worst = worst_error_of(&kernels.items[i]);
+        AUTO_FREE char *text = describe_errors(&worst);
+        print_cell(out, kernels.items[i].key);
+        print_cell(out, text);
+        if (worst.needs)
+            print_cell(out, worst.needs);
+        fputs(worst.needs ? "|\n" : "| |\n", out);
+    }
+    print_rest(out, kernels.count, ERROR_ROWS);
+    groups_free(&kernels);
 }
 
 static double share_unreached(const struct result *result) {

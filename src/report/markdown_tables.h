@@ -8,6 +8,7 @@
 
 void print_markdown_failures(FILE *out, const struct revision *revision);
 void print_markdown_gates(FILE *out, const struct revision *revision);
+void print_markdown_errors(FILE *out, const struct revision *revision);
 void print_markdown_branches(FILE *out, const struct revision *revision);
 void print_markdown_leniency(FILE *out, const struct revision *revision);
 void print_markdown_times(FILE *out, const struct revision *revision);

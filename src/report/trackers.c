@@ -1,5 +1,5 @@
 /* The formats of benchmark trackers: Google Benchmark, Bencher and github-action-benchmark. They
- * hold times only, under the result's name. */
+ * hold each time under its result's name, and each worst error under its kernel's. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -7,11 +7,13 @@
 #include "core/text.h"
 #include "report/escape.h"
 #include "report/formats.h"
+#include "report/worst_errors.h"
 
 struct tracker_row {
     char *name;
-    const struct result *result;
+    const struct result *result; /* NULL in the row of a kernel's worst error */
     const struct revision *revision;
+    struct measured_error error;
 };
 
 struct tracker_rows {
@@ -20,32 +22,52 @@ struct tracker_rows {
     size_t count;
 };
 
-/* Times of unlike machines must not meet under one name, nor emulated ones pass for real. */
-static char *row_name(const struct history *history, const struct revision *revision,
-                      const struct result *result) {
-    if (history->machines.count == 1 && !revision_facts(revision)->machine.emulated)
-        return copy_text(result->name);
-    return format_text("%s on %s", result->name, history->machines.items[revision->machine]);
+/* Figures of unlike machines must not meet under one name, nor emulated times pass for real. With
+ * `newest_only`, each name has one row. */
+static void add_row(struct tracker_rows *rows, const struct history *history, const char *name,
+                    struct tracker_row row, bool newest_only) {
+    AUTO_FREE char *whole = copy_text(name);
+    if (history->machines.count > 1 || revision_facts(row.revision)->machine.emulated)
+        append_text(&whole, " on %s", history->machines.items[row.revision->machine]);
+    size_t number = name_number(&rows->names, whole);
+    row.name = rows->names.items[number];
+    if (newest_only && number < rows->count)
+        rows->items[number] = row;
+    else
+        APPEND(rows->items, rows->count, row);
 }
 
-/* With `newest_only`, each name has one row. */
 static struct tracker_rows timed_rows(const struct history *history, bool newest_only) {
     struct tracker_rows rows = {0};
-    for (size_t r = 0; r < history->count; r++) {
-        const struct revision *revision = &history->revisions[r];
-        for (size_t i = 0; i < revision->count; i++) {
-            if (!is_timed(revision->results[i]))
-                continue;
-            AUTO_FREE char *name = row_name(history, revision, revision->results[i]);
-            size_t number = name_number(&rows.names, name);
-            struct tracker_row row = {rows.names.items[number], revision->results[i], revision};
-            if (newest_only && number < rows.count)
-                rows.items[number] = row;
-            else
-                APPEND(rows.items, rows.count, row);
+    for (const struct revision *it = history->revisions; it < history->revisions + history->count;
+         it++)
+        for (size_t i = 0; i < it->count; i++)
+            if (is_timed(it->results[i]))
+                add_row(&rows, history, it->results[i]->name,
+                        (struct tracker_row){.result = it->results[i], it}, newest_only);
+    return rows;
+}
+
+static struct tracker_rows newest_times_and_errors(const struct history *history) {
+    struct tracker_rows rows = timed_rows(history, true);
+    for (const struct revision *it = history->revisions; it < history->revisions + history->count;
+         it++) {
+        struct groups kernels = {0};
+        for (size_t i = 0; i < it->count; i++)
+            add_if_measured(&kernels, it->results[i]);
+        for (size_t i = 0; i < kernels.count; i++) {
+            AUTO_FREE char *name = format_text("%s/worst-error", kernels.items[i].key);
+            struct tracker_row row = {.revision = it, worst_error_of(&kernels.items[i])};
+            if (isfinite(row.error.in[MEASURE_ULP].size))
+                add_row(&rows, history, name, row, true);
         }
+        groups_free(&kernels);
     }
     return rows;
+}
+
+static double row_value(const struct tracker_row *row) {
+    return row->result ? row->result->ns.median : row->error.in[MEASURE_ULP].size;
 }
 
 static void rows_free(struct tracker_rows *rows) {
@@ -95,6 +117,8 @@ void print_gbench_report(FILE *out, const struct history *history) {
         print_number_member(out, ", \"cpu_time\": ", result->ns.median);
         if (result->bytes_per_second > 0)
             print_number_member(out, ", \"bytes_per_second\": ", result->bytes_per_second);
+        if (has_error(result) && isfinite(result->error.in[MEASURE_ULP].size))
+            print_number_member(out, ", \"error_ulp\": ", result->error.in[MEASURE_ULP].size);
         fputs(", \"time_unit\": \"ns\"}", out);
     }
     fputs("]}\n", out);
@@ -104,16 +128,16 @@ void print_gbench_report(FILE *out, const struct history *history) {
 /* The two versions of Bencher Metric Format differ only in what surrounds a name's measures. */
 static void print_bencher(FILE *out, const struct history *history, const char *before,
                           const char *after) {
-    struct tracker_rows rows = timed_rows(history, true);
+    struct tracker_rows rows = newest_times_and_errors(history);
     fputc('{', out);
     for (size_t i = 0; i < rows.count; i++) {
-        struct interval ns = rows.items[i].result->ns;
-        print_text_member(out, i ? ",\n " : "\n ", rows.items[i].name);
-        fprintf(out, ": %s", before);
-        print_number_member(out, "{\"latency\": {\"value\": ", ns.median);
-        if (isfinite(ns.high)) {
-            print_number_member(out, ", \"lower_value\": ", ns.low);
-            print_number_member(out, ", \"upper_value\": ", ns.high);
+        const struct tracker_row *row = &rows.items[i];
+        print_text_member(out, i ? ",\n " : "\n ", row->name);
+        fprintf(out, ": %s{\"%s\": ", before, row->result ? "latency" : "error-ulp");
+        print_number_member(out, "{\"value\": ", row_value(row));
+        if (row->result && isfinite(row->result->ns.high)) {
+            print_number_member(out, ", \"lower_value\": ", row->result->ns.low);
+            print_number_member(out, ", \"upper_value\": ", row->result->ns.high);
         }
         fprintf(out, "}}%s", after);
     }
@@ -133,6 +157,11 @@ void print_bencher_v1_report(FILE *out, const struct history *history) {
 static char *gha_extra(const struct history *history, const struct tracker_row *row) {
     AUTO_FREE char *title = revision_title(row->revision);
     char *extra = format_text("%s\n%s", title, history->machines.items[row->revision->machine]);
+    if (!row->result) {
+        AUTO_FREE char *errors = describe_errors(&row->error);
+        append_text(&extra, "\n%s", errors);
+        return extra;
+    }
     if (row->result->bytes_per_second > 0)
         append_text(&extra, "\n%.1f GB/s", row->result->bytes_per_second / 1e9);
     if (row->result->of_ceiling > 0)
@@ -141,13 +170,15 @@ static char *gha_extra(const struct history *history, const struct tracker_row *
 }
 
 void print_gha_report(FILE *out, const struct history *history) {
-    struct tracker_rows rows = timed_rows(history, true);
+    struct tracker_rows rows = newest_times_and_errors(history);
     fputc('[', out);
     for (size_t i = 0; i < rows.count; i++) {
-        struct interval ns = rows.items[i].result->ns;
+        const struct result *result = rows.items[i].result;
+        struct interval ns = result ? result->ns : (struct interval){0};
         print_text_member(out, i ? ",\n {\"name\": " : "\n {\"name\": ", rows.items[i].name);
-        print_number_member(out, ", \"unit\": \"ns\", \"value\": ", ns.median);
-        if (isfinite(ns.high))
+        print_text_member(out, ", \"unit\": ", result ? "ns" : "ulp");
+        print_number_member(out, ", \"value\": ", row_value(&rows.items[i]));
+        if (result && isfinite(ns.high))
             fprintf(out, ", \"range\": \"± %.2f\"", fmax(ns.high - ns.median, ns.median - ns.low));
         AUTO_FREE char *extra = gha_extra(history, &rows.items[i]);
         print_text_member(out, ", \"extra\": ", extra);

@@ -9,6 +9,7 @@
 #include "report/names.h"
 #include "report/table.h"
 #include "report/wording.h"
+#include "report/worst_errors.h"
 
 static void print_verdict(FILE *out, const struct results *results) {
     struct names kernels = {0}, failed = {0};
@@ -68,6 +69,7 @@ static void print_branches(FILE *out, const struct results *results) {
 void print_verification(FILE *out, const struct results *results) {
     print_failures(out, results);
     print_leniency(out, results);
+    print_worst_errors(out, results);
     print_branches(out, results);
     print_verdict(out, results);
 }

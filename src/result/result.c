@@ -1,8 +1,15 @@
 #include "result/result.h"
 
+#include <math.h>
+
 #include "call/case_name.h"
 #include "core/memory.h"
 #include "core/text.h"
+
+char *kernel_name(const struct op *op) {
+    return op->serves_all_dtypes ? copy_text(op->name)
+                                 : format_text("%s/%s", op->name, op->dtype->name);
+}
 
 struct result *results_add_named(struct results *results, const struct op *op, const char *name,
                                  const char *impl) {
@@ -13,9 +20,7 @@ struct result *results_add_named(struct results *results, const struct op *op, c
                            .op = copy_text(op->name),
                            .dtype = copy_text(op->dtype->name),
                            .impl = copy_text(impl),
-                           .kernel = op->serves_all_dtypes
-                                         ? copy_text(op->name)
-                                         : format_text("%s/%s", op->name, op->dtype->name)});
+                           .kernel = kernel_name(op)});
     return &results->items[results->count - 1];
 }
 
@@ -35,8 +40,26 @@ void result_conclude(struct result *result, enum status status, char *detail) {
 char *describe_error(int measure, struct error_in_measure error) {
     static const char *const units[MEASURES] = {"ulp", "(relative)", "(absolute)"};
     bool fixed = measure == MEASURE_ULP && error.size < 10 && error.size != (int)error.size;
-    return format_text(fixed ? "%.4f %s%s%s" : "%.4g %s%s%s", error.size, units[measure],
+    return format_text(fixed ? "%.4f %s%s%s" : "%.5g %s%s%s", error.size, units[measure],
                        error.at ? " at " : "", error.at ?: "");
+}
+
+void keep_worse_errors(struct measured_error *worst, const struct measured_error *more) {
+    worst->from = worst->from ?: more->from;
+    worst->needs = worst->needs ?: more->needs;
+    for (int measure = 0; measure < MEASURES; measure++) {
+        if (more->in[measure].size > worst->in[measure].size)
+            worst->in[measure] = more->in[measure];
+        worst->failing[measure] = fmax(worst->failing[measure], more->failing[measure]);
+    }
+}
+
+struct measured_error kernel_error(struct results results, const char *kernel, const char *impl) {
+    struct measured_error worst = {0};
+    for (const struct result *r = results.items; r < results.items + results.count; r++)
+        if (result_is_of(r, kernel, impl))
+            keep_worse_errors(&worst, &r->error);
+    return worst;
 }
 
 size_t results_with_status(const struct results *results, enum status status) {

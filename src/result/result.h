@@ -67,6 +67,13 @@ struct results {
     size_t count;
 };
 
+/* What results of the op have as their `kernel`. To be freed. */
+char *kernel_name(const struct op *op);
+
+static inline bool result_is_of(const struct result *result, const char *kernel, const char *impl) {
+    return strcmp(result->kernel, kernel) == 0 && strcmp(result->impl, impl) == 0;
+}
+
 /* Appends a passed, untimed result. The pointer lasts until the next one is added. */
 struct result *results_add(struct results *results, const struct test_case *c, const char *impl);
 
@@ -79,6 +86,17 @@ void result_conclude(struct result *result, enum status status, char *detail);
 
 /* "0.5016 ulp at -0x1.ce651ep-8" or "1.2e-07 (relative)", to be freed. */
 char *describe_error(int measure, struct error_in_measure error);
+
+/* Older reports do not say what an error was measured from. */
+static inline bool has_error(const struct result *result) {
+    return result->error.from || result->error.in[MEASURE_ULP].size > 0;
+}
+
+/* `worst` borrows the text of `more`. */
+void keep_worse_errors(struct measured_error *worst, const struct measured_error *more);
+
+/* The worst in all results of one kernel. It borrows their text. */
+struct measured_error kernel_error(struct results results, const char *kernel, const char *impl);
 
 size_t results_with_status(const struct results *results, enum status status);
 void results_free(struct results *results);

@@ -42,23 +42,14 @@ void note_errors(struct result *result, const struct kernel *kernel,
     }
 }
 
-static bool same_kernel(const struct result *a, const struct result *b) {
-    return strcmp(a->kernel, b->kernel) == 0 && strcmp(a->impl, b->impl) == 0;
-}
-
 static void explain_error(struct result *failed, struct results results) {
+    struct measured_error worst = kernel_error(results, failed->kernel, failed->impl);
     for (int measure = 0; measure < MEASURES; measure++) {
-        struct error_in_measure worst = {0};
-        double failing = 0;
         if (failed->error.failing[measure] == 0)
             continue;
-        for (const struct result *r = results.items; r < results.items + results.count; r++)
-            if (same_kernel(r, failed)) {
-                worst = r->error.in[measure].size > worst.size ? r->error.in[measure] : worst;
-                failing = fmax(failing, r->error.failing[measure]);
-            }
-        AUTO_FREE char *text = describe_error(measure, worst);
-        AUTO_FREE char *word = format_text("%s=%g", measure_names[measure], tolerance_for(failing));
+        AUTO_FREE char *text = describe_error(measure, worst.in[measure]);
+        AUTO_FREE char *word =
+            format_text("%s=%g", measure_names[measure], tolerance_for(worst.failing[measure]));
         append_text(&failed->detail, "\nThe kernel's worst error is %s.", text);
         if (!contract_parse(word, &(struct contract){0}))
             continue;
@@ -69,6 +60,6 @@ static void explain_error(struct result *failed, struct results results) {
 
 void explain_errors(struct results results) {
     for (struct result *r = results.items; r < results.items + results.count; r++)
-        if (r->status == STATUS_FAILED && r->detail)
+        if (r->status == STATUS_FAILED && r->detail && has_error(r))
             explain_error(r, results);
 }

@@ -85,6 +85,7 @@ function resultOf(row, revision) {
     branches: { reached: next(), found: next() },
     note: text(),
     winner: next(),
+    error: JSON.parse(text() || "null"),
   };
 }
 

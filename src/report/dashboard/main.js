@@ -59,6 +59,7 @@ const PARTS = [
   renderThroughput,
   renderHistory,
   renderHeatmap,
+  renderAccuracy,
   renderMachines,
   renderSteps,
   renderLeniency,
