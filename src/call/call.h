@@ -18,7 +18,7 @@ enum {
 /* clang-format off */
 #define DATA_KINDS(X) \
     X(ORDINARY, "ordinary") X(BITS, "bits") X(SPECIAL, "special") X(COUNTING, "counting") \
-    X(NANS, "nans") X(ZEROS, "zeros") X(NEGATIVES, "negatives")
+    X(NANS, "nans") X(ZEROS, "zeros") X(NEGATIVES, "negatives") X(SUBNORMALS, "subnormals")
 /* clang-format on */
 #define DATA_ID(id, name) DATA_##id,
 enum data_kind { DATA_KINDS(DATA_ID) };
@@ -94,6 +94,13 @@ static inline bool call_folds(const struct call *call) {
 /* Whether output element i depends on the inputs' element i alone. */
 static inline bool call_is_elementwise(const struct call *call) {
     return call->op->elementwise && !call_folds(call);
+}
+
+/* The input whose values an output starts with, or NONE. */
+static inline int call_initial_values(const struct call *call, int operand) {
+    if (operand < call->op->inputs)
+        return operand;
+    return operand == call->op->output ? (int)call->in_place : NONE;
 }
 
 void call_plant(struct call *call, int operand, int64_t at, int64_t count, uint64_t bits);

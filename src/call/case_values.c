@@ -77,6 +77,14 @@ static uint64_t zero_value(const struct dtype *t, uint64_t draw) {
     return is_float(t) ? sign_of(t, draw) : 0;
 }
 
+static uint64_t positive_subnormal(const struct dtype *t, uint64_t draw) {
+    return fraction_of(t, draw) | 1;
+}
+
+static uint64_t subnormal(const struct dtype *t, uint64_t draw) {
+    return sign_of(t, draw) | positive_subnormal(t, draw);
+}
+
 static struct mixture mixture_of(const struct call *c, const struct dtype *t, bool scalar) {
     struct mixture mixture = {nan_or_infinity, 0, t->kind == 'b' ? 1 : UINT64_MAX, 0};
     if (c->op->wants_positive)
@@ -91,6 +99,9 @@ static struct mixture mixture_of(const struct call *c, const struct dtype *t, bo
         return (struct mixture){special_value, 70, UINT64_MAX, 0};
     case DATA_ZEROS:
         return (struct mixture){zero_value, scalar ? 0 : 90, mixture.keep, 0};
+    case DATA_SUBNORMALS:
+        return (struct mixture){c->op->wants_positive ? positive_subnormal : subnormal,
+                                is_float(t) && !scalar ? 100 : 0, mixture.keep, 0};
     case DATA_NEGATIVES:
         return (struct mixture){any_bits, 0, UINT64_MAX, sign_bit(t)};
     case DATA_NANS:

@@ -69,11 +69,12 @@ const struct command gate_command = {
     .summary = "Tell whether a new build of a kernel library is slower, or wrong",
     .description =
         "Verifies the head's selected kernels, then times base and head in pairs, on the same "
-        "buffers, over many fresh processes. A case regresses only if its whole interval, "
-        "corrected for the number of cases, lies beyond the threshold and a fresh rerun confirms "
-        "it. A wrong "
-        "result, a vanished kernel or a looser contract fails too. Exits 1 for any of those, and 3 "
-        "if a verdict is still open when the budget is spent.",
+        "buffers, over many fresh processes. Unless selectors name cases, it times each kind of "
+        "call, and each path that verify finds in either build. A case regresses only if its whole "
+        "interval, corrected for the number of cases, lies beyond the threshold and a fresh rerun "
+        "confirms it. A wrong or less accurate result, a vanished kernel or a looser contract "
+        "fails "
+        "too. Exits 1 for any of those, and 3 if a verdict is still open when the budget is spent.",
     .examples =
         (const char *const[]){
             "kbench gate --base old.so --head new.so",
@@ -83,9 +84,10 @@ const struct command gate_command = {
             TEXT_OPTION("base", &base_path, "FILE", "the library as it was"),
             TEXT_OPTION("head", &head_path, "FILE", "the library as it is now"),
             TEXT_OPTION("threshold", &threshold_text, "PERCENT",
-                        "the slowdown that counts (default 5%)"),
+                        "the slowdown that counts (default 5%; more for noisy default cases)"),
             TEXT_OPTION("budget", &budget_text, "SECONDS",
-                        "the most to spend on timing (default 0.2 a case, and at least 12)"),
+                        "the most to spend on timing (default 9 a kernel; or 0.2 a selected case, "
+                        "and at least 12)"),
             FLAG_OPTION("quick", &quick, "verify the head with the thinner sweeps"),
             OPTION_GROUP(selector_options, "Selectors"), OPTION_GROUP(report_options, "Reports"),
             END_OF_OPTIONS},

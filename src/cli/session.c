@@ -39,7 +39,7 @@ const struct command_option selector_options[] = {
     PARAMETER_OPTION("in-place", BY_IN_PLACE,
                      "the input that is also the output: x, a, b, lo or hi"),
     PARAMETER_OPTION("data", BY_DATA,
-                     "ordinary, nans, zeros, negatives, special, bits or counting"),
+                     "ordinary, nans, subnormals, zeros, negatives, special, bits or counting"),
     PARAMETER_OPTION("count", BY_COUNT,
                      "for repeat: one shared count (3), or a count each (0..7, sparse, skewed)"),
     PARAMETER_OPTION("chunk", BY_CHUNK, "for repeat: items, or bytes (12B), copied as one"),

@@ -49,18 +49,11 @@ struct finding explain_ending(const struct stage *stage, struct ending ending) {
     return finding;
 }
 
-/* The input whose values an output starts with, or NONE. */
-static int initial_values(const struct call *call, int operand) {
-    if (operand < call->op->inputs)
-        return operand;
-    return operand == call->op->output ? (int)call->in_place : NONE;
-}
-
 /* An output starts as the complement of its answer, so that an element left unwritten shows. */
 static void prepare_output(struct stage *stage, int operand, int64_t prefill) {
     const struct call *call = &stage->call;
     struct view placed = stage->placed[operand];
-    int source = initial_values(call, operand);
+    int source = call_initial_values(call, operand);
     if (stage->paged[operand]) {
         paged_reset(stage->paged[operand]);
         return;
@@ -206,7 +199,7 @@ static bool call_and_judge(struct stage *stage, const struct kernel *kernel, int
     struct inspection it = {stage, &kernel->contract, .exact = true, .finding = finding};
     EACH_OUTPUT (i, call->op) {
         it.operand = i;
-        it.prefilled = !prefill && initial_values(call, i) == NONE;
+        it.prefilled = !prefill && call_initial_values(call, i) == NONE;
         if (stage->paged[i])
             paged_visit_differences(stage->paged[i], run_passes, &it);
         else if (stage->hashed)

@@ -25,6 +25,10 @@ static inline enum measure main_measure(const struct contract *contract) {
     return given ? __builtin_ctz(given) - WORD_INDEX_ULP : MEASURE_ULP;
 }
 
+static inline bool contract_measures(const struct contract *contract, int measure) {
+    return contract->words & measure_word(measure) || measure == (int)main_measure(contract);
+}
+
 /* Whether results are given an error, beside their verdict. */
 static inline bool is_measured(const struct op *op, const struct contract *contract) {
     return op->math || (contract->words & TOLERANCES && op->judge != JUDGE_BYTES);

@@ -9,7 +9,7 @@
 #include "core/random.h"
 #include "reference/math_functions.h"
 
-enum { MPFR_BITS = 120, FRACTION_BITS = 40, REMEMBERED = 1 << 15 };
+enum { MPFR_BITS = 120, FRACTION_BITS = 40, REMEMBERED = 1 << 15, PLATEAU = 512 };
 
 /* The relative errors allowed to the C library: at least 64 ulps in double and 16 in long double.
  * The largest that glibc lists for these functions is 5. */
@@ -167,7 +167,7 @@ static void load_inputs(const struct math_op *op, char **args, const ptrdiff_t *
 
 /* It may be given all 2^32 inputs, so the CPU does the rounding: of both ends of the estimate's
  * range, which nearly always agree. */
-static void f32_reference(const struct math_op *op, char **args, ptrdiff_t n,
+static void f32_reference(const struct math_op *op, char *const *args, ptrdiff_t n,
                           const ptrdiff_t *steps) {
     int out = op->function->inputs;
     double (*function)(double, double) = op->function->in_double;
@@ -187,9 +187,37 @@ static void f32_reference(const struct math_op *op, char **args, ptrdiff_t n,
     }
 }
 
+/* Most floats are so small or so large that thousands in a row have one result. If the inputs
+ * count upwards, and a function that never turns has one result at both ends, it has that between.
+ */
+static bool fill_plateau(const struct math_op *op, char *const *args, ptrdiff_t n,
+                         const ptrdiff_t *steps) {
+    uint32_t first = (uint32_t)load_bits(args[0], 4), last = first + (uint32_t)n - 1, strays = 0;
+    if (steps[0] != 4 || steps[1] != 4 || load_bits(args[0] + 4 * (n - 1), 4) != last ||
+        (first ^ last) >> 31)
+        return false;
+    uint64_t result = math_result(op, (uint64_t[MOST_MATH_INPUTS]){first});
+    if (bits_are_nan(op->format, result) ||
+        math_result(op, (uint64_t[MOST_MATH_INPUTS]){last}) != result)
+        return false;
+    for (ptrdiff_t i = 0; i < n; i++)
+        strays |= (uint32_t)load_bits(args[0] + 4 * i, 4) ^ (first + (uint32_t)i);
+    for (ptrdiff_t i = 0; i < n && !strays; i++)
+        store_bits(args[1] + 4 * i, 4, result);
+    return !strays;
+}
+
 void math_reference(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {
     const struct math_op *op = data;
     int out = op->function->inputs;
+    if (op->format == DTYPE(f32) && out == 1 && !op->function->is_periodic) {
+        for (ptrdiff_t from = 0; from < dims[0]; from += PLATEAU) {
+            char *piece[] = {args[0] + from * steps[0], args[1] + from * steps[1]};
+            if (dims[0] - from < PLATEAU || !fill_plateau(op, piece, PLATEAU, steps))
+                f32_reference(op, piece, MIN(PLATEAU, dims[0] - from), steps);
+        }
+        return;
+    }
     if (op->format == DTYPE(f32)) {
         f32_reference(op, args, dims[0], steps);
         return;

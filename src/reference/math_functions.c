@@ -7,12 +7,12 @@
 #define OF_ONE_INPUT(X)                                                                            \
     X(exp, "", -10, 10)              X(exp2, "", -10, 10)          X(exp10, "", -4, 4)             \
     X(expm1, "", -4, 4)              X(log, "", 0.01, 100)         X(log2, "", 0.01, 100)          \
-    X(log10, "", 0.01, 100)          X(log1p, "", -0.9, 10)        X(sin, "", -10, 10)             \
-    X(cos, "", -10, 10)              X(tan, "", -10, 10)           X(asin, "arcsin", -0.99, 0.99)  \
+    X(log10, "", 0.01, 100)          X(log1p, "", -0.9, 10)        X(asin, "arcsin", -0.99, 0.99)  \
     X(acos, "arccos", -0.99, 0.99)   X(atan, "arctan", -10, 10)    X(sinh, "", -10, 10)            \
     X(cosh, "", -10, 10)             X(tanh, "", -3, 3)            X(asinh, "arcsinh", -100, 100)  \
     X(acosh, "arccosh", 1, 100)      X(atanh, "arctanh", -0.99, 0.99)                              \
     X(erf, "", -2, 2)                X(erfc, "", -2, 2)            X(cbrt, "", -100, 100)
+#define PERIODIC(X) X(sin, "", -10, 10) X(cos, "", -10, 10) X(tan, "", -10, 10)
 /* clang-format on */
 
 /* Takes three expressions in `a` and `b`, of which the last sets `result`. */
@@ -53,6 +53,7 @@ static int exact_sigmoid(mpfr_ptr result, mpfr_srcptr x) {
 }
 
 OF_ONE_INPUT(DEFINE_OF_ONE)
+PERIODIC(DEFINE_OF_ONE)
 DEFINE(rsqrt, 1 / sqrt(a), 1 / sqrtl(a), exact_rsqrt(result, a))
 DEFINE(sigmoid, 1 / (1 + exp(-a)), 1 / (1 + expl(-a)), exact_sigmoid(result, a))
 DEFINE_OF_TWO(atan2)
@@ -61,9 +62,12 @@ DEFINE_OF_TWO(pow)
 
 #define WAYS(name) .in_double = name##_in_double, name##_in_long_double, name##_in_mpfr
 #define ROW(name, aliases, low, high) {#name, aliases, 1, {"x"}, {{low, high}}, WAYS(name)},
+#define PERIODIC_ROW(name, aliases, low, high)                                                     \
+    {#name, aliases, 1, {"x"}, {{low, high}}, .is_periodic = true, WAYS(name)},
 
 const struct math_function math_functions[] = {
-    OF_ONE_INPUT(ROW) ROW(rsqrt, "", 0.01, 100) /* and those that need more than a range: */
+    PERIODIC(PERIODIC_ROW) OF_ONE_INPUT(ROW)
+        ROW(rsqrt, "", 0.01, 100) /* and those that need more than a range: */
     {"sigmoid", "expit", 1, {"x"}, {{-6, 6}}, .has_steps = true, WAYS(sigmoid)},
     {"atan2", "arctan2", 2, {"y", "x"}, {{-100, 100}, {-100, 100}}, WAYS(atan2)},
     {"hypot", "", 2, {"x", "y"}, {{-100, 100}, {-100, 100}}, WAYS(hypot)},

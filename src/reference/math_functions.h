@@ -19,7 +19,8 @@ struct math_function {
         double low, high;
     } usual[MOST_MATH_INPUTS];
 
-    bool has_steps; /* no standard defines it, and its usual formula overflows on the way */
+    bool is_periodic; /* any other of one input is monotonic on each side of zero */
+    bool has_steps;   /* no standard defines it, and its usual formula overflows on the way */
 
     /* Estimates, from the C library. */
     double (*in_double)(double, double);

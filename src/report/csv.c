@@ -52,7 +52,9 @@ static void print_row(FILE *out, const struct report *report, const struct resul
         print_figure(out, result->error.in[measure].size);
         PRINT_TEXTS(out, result->error.in[measure].at);
     }
-    print_csv_text(out, result->error.needs);
+    PRINT_TEXTS(out, result->error.needs);
+    print_figure(out, result->threshold);
+    print_csv_text(out, result->covers);
     fputc('\n', out);
 }
 
@@ -62,7 +64,7 @@ void print_csv_report(FILE *out, const struct history *history) {
           "ratio_median,ratio_low,ratio_high,checks,verdict,relaxed,detail,replay,"
           "date,commit,label,cpu,os,compiler,emulated,"
           "kernel,side,note,error_at,error_ulp,branches_reached,branches_found,"
-          "error_rel,error_rel_at,error_abs,error_abs_at,error_needs\n",
+          "error_rel,error_rel_at,error_abs,error_abs_at,error_needs,threshold,covers\n",
           out);
     for (size_t i = 0; i < history->archive->count; i++) {
         const struct report *report = &history->archive->reports[i];

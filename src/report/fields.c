@@ -105,6 +105,8 @@ const struct field result_fields[] = {
     FIELD("speedup", REAL, OPTIONAL, IN_RESULT(speedup)),
     FIELD("verdict", WORD, OPTIONAL, IN_RESULT(verdict), .words = verdict_words),
     FIELD("ratio", GROUP, OPTIONAL, IN_RESULT(ratio), .members = interval_fields),
+    FIELD("threshold", REAL, OPTIONAL, IN_RESULT(threshold)),
+    FIELD("covers", TEXT, OPTIONAL, IN_RESULT(covers)),
     FIELD("winner", FLAG, OPTIONAL, IN_RESULT(winner)),
     FIELD("checks", COUNT, OPTIONAL, IN_RESULT(checks)),
     FIELD("branches", GROUP, OPTIONAL, .members = branch_fields),

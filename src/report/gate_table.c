@@ -5,6 +5,7 @@
 #include "core/number.h"
 #include "report/fields.h"
 #include "report/findings.h"
+#include "report/gate_kinds.h"
 #include "report/table.h"
 #include "report/wording.h"
 #include "report/worst_errors.h"
@@ -25,7 +26,24 @@ static void print_verdict(FILE *out, const struct result *base, const struct res
     if (head->ratio.median > 0)
         fprintf(out, ", paired %+.1f%% (%+.1f%% to %+.1f%%)", 100 * (head->ratio.median - 1),
                 100 * (head->ratio.low - 1), 100 * (head->ratio.high - 1));
+    if (head->threshold > 0)
+        fprintf(out, "; %s%sat %g%%", head->covers ?: "", head->covers ? ", " : "",
+                100 * head->threshold);
     fputc('\n', out);
+}
+
+static void print_kinds(FILE *out, const struct results *results) {
+    struct gate_kinds kinds = gate_kinds_of(results);
+    if (kinds.count)
+        print_colored(out, COLOR_DIM,
+                      "kind of call  timed  left out   threshold  worst change  slower\n");
+    else
+        fputs("Only the selected cases were timed: no other kind of call, and no path.\n", out);
+    for (const struct gate_kind *it = kinds.items; it < kinds.items + kinds.count; it++)
+        fprintf(out, "%-12s %6zu %9zu %11s %13s %7zu\n", it->name, it->timed, it->left_out,
+                thresholds_label(it).text,
+                it->worst_ratio > 0 ? change_label(it->worst_ratio).text : "", it->slower);
+    free(kinds.items);
 }
 
 static void print_untimed_kernels(FILE *out, const struct results *results) {
@@ -51,7 +69,9 @@ void print_gate_table(FILE *out, const struct results *results, double threshold
     print_untimed_kernels(out, results);
     if (this_machine()->emulated)
         fputs("This CPU is emulated, so nothing was timed.\n", out);
-    else if (tally.undecided)
+    else if (tally.timed)
+        print_kinds(out, results);
+    if (tally.undecided && !this_machine()->emulated)
         fputs("A larger --budget or --threshold may settle the open verdicts.\n", out);
     AUTO_FREE char *headline = gate_headline(results, threshold);
     print_outcome(out, tally_outcome(&tally));

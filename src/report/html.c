@@ -93,7 +93,9 @@ static void print_row(FILE *out, struct tables *tables, const struct result *res
                             (double)result->branches.found,
                             text_number(tables, result->note),
                             result->winner,
-                            error_number(tables, result)};
+                            error_number(tables, result),
+                            result->threshold,
+                            text_number(tables, result->covers)};
     size_t count = COUNT_OF(cells);
     while (count && cells[count - 1] == 0)
         count--;

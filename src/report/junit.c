@@ -123,6 +123,10 @@ static void print_remarks(FILE *out, const struct group *test, enum test_state s
                 emulated ? ", under emulation, which means nothing" : "");
     if (first->verdict && state == PASSED)
         print_reasons(out, test, PASSED);
+    if (first->covers && first->threshold > 0) {
+        AUTO_FREE char *text = format_text("%s, at %g%%", first->covers, 100 * first->threshold);
+        print_line(out, "covers", text);
+    }
     if (relaxed)
         print_line(out, "relaxed", relaxed);
     if (measured) {

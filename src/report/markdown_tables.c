@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "report/escape.h"
 #include "report/fields.h"
+#include "report/gate_kinds.h"
 #include "report/groups.h"
 #include "report/wording.h"
 #include "report/worst_errors.h"
@@ -156,6 +157,22 @@ static void print_verdicts(FILE *out, const struct report *gate) {
     free(moved.items);
 }
 
+static void print_kinds(FILE *out, const struct report *gate) {
+    struct gate_kinds kinds = gate_kinds_of(&gate->results);
+    if (kinds.count)
+        fputs("\n| Kind of call | Timed | Left out | Threshold | Worst change | Slower |\n"
+              "|---|--:|--:|--:|--:|--:|\n",
+              out);
+    for (const struct gate_kind *it = kinds.items; it < kinds.items + MIN(kinds.count, ROWS);
+         it++) {
+        print_cell(out, it->name);
+        fprintf(out, "| %zu | %zu | %s | %s | %zu |\n", it->timed, it->left_out,
+                thresholds_label(it).text,
+                it->worst_ratio > 0 ? change_label(it->worst_ratio).text : "", it->slower);
+    }
+    free(kinds.items);
+}
+
 static void print_untimed_kernels(FILE *out, const struct report *gate) {
     struct names untimed = untimed_kernels(&gate->results);
     for (size_t i = 0; i < MIN(untimed.count, ROWS); i++) {
@@ -180,6 +197,7 @@ void print_markdown_gates(FILE *out, const struct revision *revision) {
                     outcome_words[outcome], headline);
             print_untimed_kernels(out, gate);
             print_verdicts(out, gate);
+            print_kinds(out, gate);
         }
     print_rest(out, gates, GATES);
 }

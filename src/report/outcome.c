@@ -24,7 +24,7 @@ struct names untimed_kernels(const struct results *results) {
             name_number(&settled, kernel);
     }
     for (const struct result *r = results->items; r < results->items + results->count; r++) {
-        AUTO_FREE char *kernel = is_gate_base(r) ? kernel_on_both_sides(r) : NULL;
+        AUTO_FREE char *kernel = is_gate_base(r) && !r->checks ? kernel_on_both_sides(r) : NULL;
         if (kernel && !names_have(&settled, kernel))
             name_number(&untimed, kernel);
     }

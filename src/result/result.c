@@ -6,7 +6,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 
-char *kernel_name(const struct op *op) {
+char *op_kernel_name(const struct op *op) {
     return op->serves_all_dtypes ? copy_text(op->name)
                                  : format_text("%s/%s", op->name, op->dtype->name);
 }
@@ -20,7 +20,7 @@ struct result *results_add_named(struct results *results, const struct op *op, c
                            .op = copy_text(op->name),
                            .dtype = copy_text(op->dtype->name),
                            .impl = copy_text(impl),
-                           .kernel = kernel_name(op)});
+                           .kernel = op_kernel_name(op)});
     return &results->items[results->count - 1];
 }
 
@@ -72,9 +72,9 @@ size_t results_with_status(const struct results *results, enum status status) {
 void results_free(struct results *results) {
     for (size_t i = 0; i < results->count; i++) {
         struct result *r = &results->items[i];
-        char *owned[] = {r->name,   r->case_name, r->op,          r->dtype,
-                         r->impl,   r->detail,    r->replay,      r->relaxed,
-                         r->kernel, r->note,      r->error.needs, r->error.profile};
+        char *owned[] = {r->name,        r->case_name,     r->op,      r->dtype,  r->impl,
+                         r->detail,      r->replay,        r->relaxed, r->kernel, r->note,
+                         r->error.needs, r->error.profile, r->covers};
         for (size_t j = 0; j < COUNT_OF(owned); j++)
             free(owned[j]);
         for (int measure = 0; measure < MEASURES; measure++)

@@ -60,6 +60,8 @@ struct result {
 
     enum verdict verdict;  /* of the gate, on the head's result */
     struct interval ratio; /* head time over base time */
+    double threshold;      /* that the verdict holds it to */
+    char *covers;          /* the kind of call that it stands for, where no selector named it */
 };
 
 struct results {
@@ -68,7 +70,7 @@ struct results {
 };
 
 /* What results of the op have as their `kernel`. To be freed. */
-char *kernel_name(const struct op *op);
+char *op_kernel_name(const struct op *op);
 
 static inline bool result_is_of(const struct result *result, const char *kernel, const char *impl) {
     return strcmp(result->kernel, kernel) == 0 && strcmp(result->impl, impl) == 0;

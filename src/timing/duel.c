@@ -1,7 +1,9 @@
 #include "timing/duel.h"
 
 #include <alloca.h>
+#include <math.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "core/clock.h"
@@ -14,8 +16,14 @@
 #include "timing/race.h"
 
 /* A process counts as one sample however long it runs, so each is brief. */
-enum { LEAST_ROUNDS = 6 };
+enum { LEAST_ROUNDS = 6, MOST_SAMPLES = 40 };
 static const double seconds_per_case = 1.5e-3;
+
+/* From this threshold on, the fewest rounds are precise enough. */
+static const double wide_threshold = 0.3;
+
+/* The most of its kernel's budget that a large case may take, if both sides are equally fast. */
+static const double share_of_large_case = 0.25;
 
 static const double hang_seconds = 60;
 
@@ -25,8 +33,9 @@ enum { FREE_STARTS = 48 };
 
 /* What one process found for one case. */
 struct sample {
-    enum { UNTOUCHED, BEGUN, TAKEN } state;
-    double ratio, ns[SIDES], bytes;
+    enum { UNTOUCHED, BEGUN, TAKEN, TOO_SLOW } state;
+    double ratios[MOST_SAMPLES], ns[SIDES], bytes;
+    size_t count;
     double began; /* by the clock, once both kernels were found */
 };
 
@@ -34,6 +43,7 @@ struct record {
     struct evidence evidence;
     double *ns[SIDES];
     size_t samples;
+    bool is_skipped;
 };
 
 struct contest {
@@ -44,6 +54,7 @@ struct contest {
     size_t count;
     uint64_t process;
     double deadline;
+    bool takes_large;      /* once the other cases have had their first looks */
     bool shares_namespace; /* since separate ones failed */
 };
 
@@ -59,23 +70,57 @@ static void load_afresh(const struct contest *contest, uint64_t *state) {
     }
 }
 
-static void take_sample(const struct test_case *c, struct impl *const *impls, size_t first,
-                        struct sample *sample) {
+static struct verdict_rule rule_for(const struct contest *contest, size_t index) {
+    return (struct verdict_rule){contest->duels[index].threshold, contest->plan->cases};
+}
+
+static bool is_open(const struct record *record) {
+    return !record->evidence.verdict && !record->is_skipped;
+}
+
+/* Takes enough samples for a look at the evidence. False if there is no time for that. */
+static bool run_large_race(const struct contest *contest, size_t index, struct race *race) {
+    const struct duel_plan *plan = contest->plan;
+    size_t rounds = MIN(first_look(rule_for(contest, index)), MOST_SAMPLES);
+    double round = 2 * fmin(race_turn_seconds(race, 0), race_turn_seconds(race, 1));
+    double allowed = fmin(share_of_large_case * plan->budget_seconds / (double)plan->kernels,
+                          (contest->deadline - now_seconds()) / 2);
+    if (!contest->records[index].samples && (double)rounds * round > allowed)
+        return false;
+    do
+        race_run(race, 0, race->rounds + 1);
+    while (race->rounds < rounds && now_seconds() < contest->deadline);
+    return true;
+}
+
+static void take_sample(const struct contest *contest, size_t index) {
     static struct stage stage;
-    struct kernel kernels[] = {impl_kernel(impls[first], c), impl_kernel(impls[!first], c)};
+    const struct duel *duel = &contest->duels[index];
+    struct sample *sample = &contest->samples[index];
+    size_t first = contest->process / 2 % 2, base = BASE ^ first, head = HEAD ^ first;
+    struct kernel kernels[] = {impl_kernel(duel->impls[first], &duel->of),
+                               impl_kernel(duel->impls[!first], &duel->of)};
+    *sample = (struct sample){.state = BEGUN};
     require(function_bind(&kernels[0].function) && function_bind(&kernels[1].function));
     sample->began = now_seconds();
-    stage_for_timing(&stage, c, kernels, SIDES);
+    stage_for_timing(&stage, &duel->of, kernels, SIDES);
     worker_allow(hang_seconds);
     struct race race;
     race_start(&race, &stage, kernels, SIDES);
-    race_run(&race, seconds_per_case, LEAST_ROUNDS);
-    sample->ratio = race_ratio(&race, HEAD ^ first, BASE ^ first, 0.05).median;
-    for (size_t side = 0; side < SIDES; side++)
+    if (!duel->is_large) {
+        race_run(&race, duel->threshold < wide_threshold ? seconds_per_case : 0, LEAST_ROUNDS);
+        sample->ratios[sample->count++] = race_ratio(&race, head, base, 0.05).median;
+    } else if (run_large_race(contest, index, &race)) {
+        for (size_t round = 0; round < race.rounds; round++)
+            sample->ratios[sample->count++] =
+                race.kernels[head].ns[round] / race.kernels[base].ns[round];
+    }
+    for (size_t side = 0; side < SIDES && sample->count; side++)
         sample->ns[side] = race_time(&race, side ^ first).median;
     sample->bytes = stage_bytes(&stage);
     race_free(&race);
     stage_release(&stage);
+    sample->state = sample->count ? TAKEN : TOO_SLOW;
 }
 
 static void sample_open_cases(void *context) {
@@ -84,19 +129,18 @@ static void sample_open_cases(void *context) {
     load_afresh(contest, &state);
     volatile char *stack_shift = alloca(1 + random_below(&state, 4096));
     *stack_shift = 0;
-    for (size_t i = 0; i < contest->count && now_seconds() < contest->deadline; i++) {
-        if (contest->records[i].evidence.verdict)
-            continue;
-        contest->samples[i].state = BEGUN;
-        take_sample(&contest->duels[i].of, contest->duels[i].impls, contest->process / 2 % 2,
-                    &contest->samples[i]);
-        contest->samples[i].state = TAKEN;
-    }
+    for (size_t i = 0; i < contest->count && now_seconds() < contest->deadline; i++)
+        if (is_open(&contest->records[i]) && (contest->takes_large || !contest->duels[i].is_large))
+            take_sample(contest, i);
 }
 
+/* A rerun that is to confirm a slowdown takes nothing from the process that showed it. */
 static void record_sample(struct record *record, const struct sample *sample,
                           struct verdict_rule rule) {
-    evidence_add(&record->evidence, rule, sample->ratio);
+    bool confirming = record->evidence.confirming;
+    for (size_t i = 0;
+         i < sample->count && is_open(record) && record->evidence.confirming == confirming; i++)
+        evidence_add(&record->evidence, rule, sample->ratios[i]);
     for (int side = 0; side < SIDES; side++) {
         record->ns[side] = grow(record->ns[side], record->samples, sizeof(double));
         record->ns[side][record->samples] = sample->ns[side];
@@ -114,7 +158,7 @@ static size_t run_process(struct contest *contest, struct results *results) {
     }
     bool explained = ending.kind == ENDED_WELL;
     bool starts_free = contest->process < FREE_STARTS;
-    size_t open = 0;
+    size_t open = 0, open_and_small = 0;
     for (size_t i = 0; i < contest->count; i++) {
         struct record *record = &contest->records[i];
         if (contest->samples[i].state == TAKEN && starts_free) {
@@ -122,7 +166,8 @@ static size_t run_process(struct contest *contest, struct results *results) {
             starts_free = false;
         }
         if (contest->samples[i].state == TAKEN)
-            record_sample(record, &contest->samples[i], contest->plan->rule);
+            record_sample(record, &contest->samples[i], rule_for(contest, i));
+        record->is_skipped |= contest->samples[i].state == TOO_SLOW;
         if (contest->samples[i].state == BEGUN) {
             struct result *head = &results->items[contest->duels[i].results[HEAD]];
             head->status = STATUS_FAILED;
@@ -132,8 +177,11 @@ static size_t run_process(struct contest *contest, struct results *results) {
             explained = true;
         }
         contest->samples[i].state = UNTOUCHED;
-        open += !record->evidence.verdict;
+        open += is_open(record);
+        open_and_small += is_open(record) && !contest->duels[i].is_large;
     }
+    contest->takes_large =
+        !open_and_small || contest->process >= 2 * first_look(rule_for(contest, 0));
     if (!explained)
         die("a timing process %s while loading the libraries", ending_label(ending).text);
     return open;
@@ -145,12 +193,18 @@ static void conclude(const struct contest *contest, size_t index, struct results
     struct result *head = &results->items[places[HEAD]];
     if (head->status == STATUS_FAILED)
         return;
+    if (record->is_skipped) {
+        result_conclude(head, STATUS_SKIPPED,
+                        copy_text("not timed: both builds are too slow for the --budget"));
+        return;
+    }
     for (int side = 0; side < SIDES && record->samples; side++) {
         struct result *result = &results->items[places[side]];
         result->ns = median_or_range(record->ns[side], record->samples);
         result->bytes_per_second = 1e9 * contest->samples[index].bytes / result->ns.median;
     }
-    evidence_close(&record->evidence, contest->plan->rule);
+    evidence_close(&record->evidence, rule_for(contest, index));
+    head->threshold = contest->duels[index].threshold;
     head->verdict = record->evidence.verdict;
     head->ratio = record->evidence.ratio;
     if (head->verdict == VERDICT_SLOWER) {

@@ -11,10 +11,16 @@ struct duel {
     struct test_case of;
     struct impl *impls[SIDES];
     size_t results[SIDES]; /* where its results are in the list */
+    double threshold;
+
+    /* Setting its arrays out takes longer than timing it, so each round counts as a sample. It is
+     * skipped if both kernels are too slow for the budget. */
+    bool is_large;
 };
 
 struct duel_plan {
-    struct verdict_rule rule;
+    size_t cases;   /* in all shards, among which the chance of error is shared */
+    size_t kernels; /* among whose large cases the budget is shared */
     double budget_seconds;
 };
 

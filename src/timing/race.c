@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "engine/trial.h"
+#include "timing/stopwatch.h"
 
 /* Short, so that whatever else the machine does hits neighbouring samples alike. */
 static const double sample_seconds = 25e-6;
@@ -37,17 +38,21 @@ double stage_bytes(const struct stage *stage) {
     return bytes;
 }
 
-static double seconds_for(const struct invocation *invocation, int64_t calls) {
-    double start = now_seconds();
-    invoke(invocation, calls);
-    return now_seconds() - start;
+static double seconds_for(const struct race *race, const struct timed_kernel *kernel,
+                          int64_t calls) {
+    bool is_long = kernel->rough_ns > cached_ns || (kernel->rough_ns == 0 && calls == 1);
+    if (race->refill.copies)
+        return refill_time(&race->refill, kernel->invocations, calls, is_long);
+    struct stopwatch watch = stopwatch_start(is_long);
+    invoke(kernel->invocations, calls);
+    return stopwatch_seconds(watch);
 }
 
-static double seconds_per_call(const struct invocation *invocation) {
+static double seconds_per_call(const struct race *race, const struct timed_kernel *kernel) {
     for (int64_t calls = 1;; calls *= 4) {
-        double seconds = seconds_for(invocation, calls);
+        double seconds = seconds_for(race, kernel, calls);
         if (seconds > sample_seconds / 4 && seconds * 1e9 < needs_no_warm_up_ns)
-            seconds = fmin(seconds, seconds_for(invocation, calls)); /* the first was cold */
+            seconds = fmin(seconds, seconds_for(race, kernel, calls)); /* the first was cold */
         if (seconds > sample_seconds / 4)
             return seconds / (double)calls;
     }
@@ -55,11 +60,12 @@ static double seconds_per_call(const struct invocation *invocation) {
 
 void race_start(struct race *race, const struct stage *stage, const struct kernel *kernels,
                 size_t count) {
-    *race = (struct race){allocate(count, sizeof *race->kernels), count, 0};
+    *race = (struct race){allocate(count, sizeof *race->kernels), .count = count};
+    refill_start(&race->refill, stage);
     double fastest = INFINITY;
     for (size_t i = 0; i < count; i++) {
-        stage_prepare_call(stage, &kernels[i], &race->kernels[i].invocation);
-        race->kernels[i].rough_ns = 1e9 * seconds_per_call(&race->kernels[i].invocation);
+        race->kernels[i].invocations = refill_invocations(&race->refill, &kernels[i]);
+        race->kernels[i].rough_ns = 1e9 * seconds_per_call(race, &race->kernels[i]);
         fastest = fmin(fastest, race->kernels[i].rough_ns);
     }
     for (struct timed_kernel *kernel = race->kernels; kernel < race->kernels + count; kernel++) {
@@ -72,8 +78,8 @@ void race_start(struct race *race, const struct stage *stage, const struct kerne
 
 static void take_sample(const struct race *race, struct timed_kernel *kernel) {
     if (kernel->rough_ns < needs_no_warm_up_ns)
-        seconds_for(&kernel->invocation, kernel->calls);
-    double seconds = seconds_for(&kernel->invocation, kernel->calls);
+        seconds_for(race, kernel, kernel->calls);
+    double seconds = seconds_for(race, kernel, kernel->calls);
     kernel->ns = grow(kernel->ns, race->rounds, sizeof *kernel->ns);
     kernel->ns[race->rounds] = 1e9 * seconds / (double)kernel->calls;
 }
@@ -85,6 +91,11 @@ void race_run(struct race *race, double seconds, size_t least_rounds) {
             take_sample(race, &race->kernels[race->rounds % 2 ? race->count - 1 - i : i]);
         race->rounds++;
     }
+}
+
+double race_turn_seconds(const struct race *race, size_t kernel) {
+    const struct timed_kernel *it = &race->kernels[kernel];
+    return 1e-9 * it->rough_ns * (double)it->calls * (it->rough_ns < needs_no_warm_up_ns ? 2 : 1);
 }
 
 struct interval race_time(const struct race *race, size_t kernel) {
@@ -101,7 +112,10 @@ struct interval race_ratio(const struct race *race, size_t kernel, size_t other,
 }
 
 void race_free(struct race *race) {
-    for (size_t i = 0; i < race->count; i++)
+    for (size_t i = 0; i < race->count; i++) {
+        free(race->kernels[i].invocations);
         free(race->kernels[i].ns);
+    }
+    refill_free(&race->refill);
     free(race->kernels);
 }

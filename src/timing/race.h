@@ -4,9 +4,10 @@
 
 #include "engine/stage.h"
 #include "result/statistics.h"
+#include "timing/refill.h"
 
 struct timed_kernel {
-    struct invocation invocation;
+    struct invocation *invocations;
     double rough_ns; /* per call, from calibration */
     int64_t calls;   /* in one sample */
     double *ns;      /* per call, a sample for each round */
@@ -16,6 +17,7 @@ struct race {
     struct timed_kernel *kernels;
     size_t count;
     size_t rounds;
+    struct refill refill;
 };
 
 /* Sets the case out in ordinary memory, with values that all those kernels take. Exits if there is
@@ -34,6 +36,9 @@ void race_start(struct race *race, const struct stage *stage, const struct kerne
 /* Adds rounds for about `seconds`, and until there are `least_rounds`. The order reverses each
  * round, and every sample follows its own warm-up. */
 void race_run(struct race *race, double seconds, size_t least_rounds);
+
+/* About how long the kernel's part of a round takes. */
+double race_turn_seconds(const struct race *race, size_t kernel);
 
 /* Nanoseconds per call, with a 95% interval (the range, under six rounds). */
 struct interval race_time(const struct race *race, size_t kernel);

@@ -12,8 +12,7 @@ static double alpha_of(struct verdict_rule rule) {
     return 0.05 / (double)rule.cases / MOST_LOOKS;
 }
 
-/* With fewer, not even samples that all agree give an interval. */
-static size_t first_look(struct verdict_rule rule) {
+size_t first_look(struct verdict_rule rule) {
     return (size_t)ceil(log2(2 / alpha_of(rule)));
 }
 

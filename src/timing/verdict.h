@@ -18,6 +18,9 @@ struct evidence {
     struct interval ratio; /* as of the last look */
 };
 
+/* With fewer samples, not even ones that all agree give an interval. */
+size_t first_look(struct verdict_rule rule);
+
 void evidence_add(struct evidence *evidence, struct verdict_rule rule, double ratio);
 
 /* When the budget is spent: one last look, and VERDICT_UNDECIDED if that does not settle it. */

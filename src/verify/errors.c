@@ -29,8 +29,7 @@ void note_errors(struct result *result, const struct kernel *kernel,
         return;
     error->from = op->math ? FROM_EXACT_VALUE : FROM_REFERENCE;
     for (int measure = 0; measure < MEASURES; measure++) {
-        bool asked = kernel->contract.words & measure_word(measure) ||
-                     measure == (int)main_measure(&kernel->contract);
+        bool asked = contract_measures(&kernel->contract, measure);
         if (asked && op->judge != JUDGE_EXACT)
             error->failing[measure] = fmax(error->failing[measure], worst->failing[measure]);
         if ((!asked && measure != MEASURE_ULP) ||

@@ -70,6 +70,12 @@ void sweep_refused(struct sweep *sweep) {
         snprintf(sweep->scores[k].refusal, sizeof sweep->scores[k].refusal, "%s", last_failure());
 }
 
+void sweep_found_path(const struct sweep *sweep, const struct call *call) {
+    struct path path = {sweep->kernels->impl, *call};
+    if (sweep->mailbox)
+        mailbox_send(sweep->mailbox, SENT_PATH, sweep->first_subject, &path, sizeof path);
+}
+
 void sweep_note(const struct sweep *sweep, size_t kernel, const char *text) {
     if (sweep->mailbox)
         mailbox_send_text(sweep->mailbox, SENT_NOTE, sweep->first_subject + kernel, text);

@@ -43,7 +43,7 @@ struct activity {
 };
 
 /* What a sweep may send its parent, about one kernel. */
-enum { SENT_NOTE, SENT_BRANCHES, SENT_UNREACHED, SENT_PROFILE };
+enum { SENT_NOTE, SENT_BRANCHES, SENT_UNREACHED, SENT_PROFILE, SENT_PATH };
 
 struct sweep {
     const struct op *op;
@@ -113,6 +113,9 @@ void sweep_refused(struct sweep *sweep);
 
 /* A remark on a kernel that is no failure. */
 void sweep_note(const struct sweep *sweep, size_t kernel, const char *text);
+
+/* For a sweep of one kernel: this call takes one of its paths, which a gate will time. */
+void sweep_found_path(const struct sweep *sweep, const struct call *call);
 
 /* Tries this call, if it is admitted. */
 void sweep_try(struct sweep *sweep, const struct call *call);

@@ -185,6 +185,12 @@ static void read_notes(const struct collector *collector, struct mailbox *mailbo
     }
 }
 
+static void read_paths(struct path_list *paths, struct mailbox *mailbox) {
+    EACH_MESSAGE (message, mailbox)
+        if (message->kind == SENT_PATH)
+            APPEND(paths->items, paths->count, *(const struct path *)message->bytes);
+}
+
 /* A kernel's figure goes on the result of its first check. */
 static void read_coverage(const struct collector *collector, struct mailbox *mailbox) {
     const struct task_plan *plan = &collector->plan;
@@ -238,7 +244,10 @@ void verify_kernels(const struct verification *verification, struct results *res
     }
     read_notes(&collector, &mailbox);
     read_coverage(&collector, &mailbox);
-    explain_all(&collector);
+    if (verification->paths)
+        read_paths(verification->paths, &mailbox);
+    if (!verification->explains_nothing)
+        explain_all(&collector);
     explain_errors((struct results){results->items + first, results->count - first});
     look_for_mended(&collector);
     progress_clear();

@@ -16,6 +16,17 @@ struct subject {
     const struct test_case *like;
 };
 
+/* A call that takes one of a kernel's paths. */
+struct path {
+    const struct impl *impl;
+    struct call call;
+};
+
+struct path_list {
+    struct path *items;
+    size_t count;
+};
+
 struct verification {
     struct impl_list impls;
     const struct subject *subjects; /* one for each kernel */
@@ -32,7 +43,9 @@ struct verification {
     const struct call *probes;
     size_t probe_count;
 
-    bool lists_paths; /* each kernel's paths and unreached code go into a note */
+    bool lists_paths;        /* each kernel's paths and unreached code go into a note */
+    struct path_list *paths; /* that those paths are added to; or NULL */
+    bool explains_nothing;   /* failures get no diagnosis and no detail */
 };
 
 /* What all shards together would do. */

@@ -86,6 +86,8 @@ function resultOf(row, revision) {
     note: text(),
     winner: next(),
     error: JSON.parse(text() || "null"),
+    threshold: next(),
+    covers: text(),
   };
 }
 

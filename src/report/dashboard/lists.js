@@ -89,6 +89,12 @@ function renderGate(view) {
           cell: (r) => `${change(r.ratio.low)} to ${change(r.ratio.high)}`,
         },
         {
+          title: "Threshold",
+          kind: "number",
+          has: (r) => r.threshold,
+          cell: (r) => [threshold(r.threshold), h("small", r.covers)],
+        },
+        {
           title: "Base",
           kind: "number",
           has: (r) => bases.has(key(r)),
@@ -102,6 +108,40 @@ function renderGate(view) {
         judged.findLastIndex(({ name }) => name === view.state.pick) + 1,
       ),
     ),
+  );
+}
+
+function renderKinds(view) {
+  const covering = view.everywhere.filter((r) => r.covers && view.matches(r));
+  const kinds = [...groupBy(covering, (r) => r.covers)].map(([name, own]) => {
+    const timed = own.filter((r) => r.verdict && r.threshold);
+    return { name, timed, leftOut: own.length - timed.length };
+  });
+  const thresholds = ({ timed }) => {
+    const sorted = sortedBy(timed, (r) => r.threshold).map((r) => threshold(r.threshold));
+    return unique([sorted[0], sorted.at(-1)]).join(" to ");
+  };
+  const worst = ({ timed }) => {
+    const result = byUrgency(timed)[0];
+    return [resultLink(result, result.caseName, "gate"), " ", badge(result.verdict)];
+  };
+  const has = ({ timed }) => timed.length;
+  fill(
+    "kinds",
+    kinds.length && [
+      heading("What the gate covered"),
+      table(
+        [
+          { title: "Kind of call", cell: ({ name }) => name },
+          { title: "Timed", kind: "number", cell: ({ timed }) => counted(timed.length) },
+          { title: "Left out", kind: "number", cell: ({ leftOut }) => counted(leftOut) },
+          { title: "Threshold", kind: "number", has, cell: thresholds },
+          { title: "Most changed", has, cell: worst },
+        ],
+        kinds,
+        15,
+      ),
+    ],
   );
 }
 

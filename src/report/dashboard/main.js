@@ -56,6 +56,7 @@ const PARTS = [
   renderFailures,
   renderTuning,
   renderGate,
+  renderKinds,
   renderThroughput,
   renderHistory,
   renderHeatmap,

@@ -45,6 +45,14 @@ static void list_path(const struct sweep *sweep, const struct call *layout, stru
     sweep_note(sweep, 0, text);
 }
 
+/* The length at which a layout is timed, unless it has an edge before that. */
+enum { TIMED_LENGTH = 10000 };
+
+static void announce_path(const struct sweep *sweep, struct call call, int64_t n) {
+    call.n = n;
+    sweep_found_path(sweep, &call);
+}
+
 /* Past DEAR_CALL, an edge gets one call in each layout, and past VAST_CALL only in the first. A
  * layout merely compares its length if the new code there is another layout's. */
 static void try_edge(struct explorer *explorer, const struct layout_edges *all, size_t count,
@@ -58,6 +66,10 @@ static void try_edge(struct explorer *explorer, const struct layout_edges *all, 
     double cost = call_cost(&call);
     if (sweep->lists_paths && !merely_compares)
         list_path(sweep, &call, edge);
+    if (!merely_compares)
+        announce_path(sweep, call, edge.n + (edge.exact ? 0 : GRAIN));
+    if (!merely_compares && edge.n <= TIMED_LENGTH)
+        announce_path(sweep, call, edge.n - GRAIN);
     if (!affords_layout(sweep, cost) || (merely_compares && cost > DEAR_CALL))
         return;
     if (is_first && cost < VAST_CALL)
@@ -83,6 +95,8 @@ static void try_layout(struct explorer *explorer, const struct layout_edges *all
     bool new_route = true;
     for (const struct layout_edges *earlier = all; earlier < layout; earlier++)
         new_route &= earlier->route != layout->route;
+    if (new_route)
+        announce_path(sweep, call, op_has_counts(call.op) ? TIMED_LENGTH / 10 : TIMED_LENGTH);
     for (int i = 0; i < layout->count; i++)
         try_edge(explorer, all, count, layout, layout->items[i], new_route);
     call.n = MIN(LOOP_LENGTH, length_for_bytes(&call, 2 * MIB));
@@ -143,5 +157,7 @@ void check_paths(struct sweep *sweep) {
     for (size_t i = 0; i < count; i++)
         try_layout(&explorer, layouts, count, &layouts[i]);
     deepen_long_paths(&explorer);
+    for (size_t i = 0; i < explorer.found_count; i++)
+        sweep_found_path(sweep, &explorer.found[i].call);
     free(explorer.found);
 }
