@@ -13,14 +13,30 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-SELECTION = ["--op", "sqrt,abs,nan_to_num,maximum,clip,add,sum,repeat", "--dtype", "f16,f32,f64"]
-PLANTED = ["sqrt_f32", "abs_f32", "sqrt_f16", "abs_f64"]
-TRIALS = ["copy", "relinked", "soname", "slow10", "slow3"]
+RUNS = {"copy": 40, "relinked": 40, "kinds": 20, "slow10": 40, "slow3": 8, "soname": 4}
+
+# The runs of a trial take these in turn.
+KERNELS = "sqrt/f32 abs/f16 nan_to_num/f64 maximum/f32 clip/f16 add/f64 sum/f32 max/f64 repeat/u8"
+PLANTED = ["sqrt/f32", "abs/f32", "sqrt/f16", "abs/f64"]
+
+# The kernels of gate_kinds.c, and the kind of call on which each is slow.
+KINDS = {
+    "negative/i32": "strided",
+    "negative/u32": "reversed",
+    "negative/i64": "short",
+    "negative/u64": "large",
+    "abs/i32": "misaligned",
+    "sign/i32": "in place",
+    "sign/u32": "odd length",
+    "abs/f32": "subnormals",
+    "negative/f32": "NaNs",
+}
 
 # Copies buffers larger than the caches, so that it competes for them and for memory too.
 BUSY_LOOP = "b = bytearray(64 << 20)\nwhile True: c = bytes(b); sum(range(300000))"
@@ -30,27 +46,35 @@ BUSY_LOOP = "b = bytearray(64 << 20)\nwhile True: c = bytes(b); sum(range(300000
 class Pair:
     base: Path
     head: Path
-    planted: str = ""
-    threshold: str = "5%"
+    options: list[str] = field(default_factory=list)
+    # For each faulty kernel, the kind of call that must be found slower; or "" if it is wrong.
+    planted: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
 class Run:
+    trial: str
+    number: int
     exit_code: int
     seconds: float
     cases: int
-    caught: bool
-    false_alarm: bool
-    planted_ratios: list[float]
+    caught: list[str]
+    ratios: list[float]
+    false_alarms: list[str]
+    undecided: list[str]
 
 
-def shim(path: Path, inner: Path, planted: str = "", *defines: str) -> Path:
+def compile_library(path: Path, source: str, *options: str) -> Path:
     path.parent.mkdir(exist_ok=True)
-    source = [f"-I{ROOT}/include", f"{ROOT}/bench/gate_shim.c", f'-DPLANTED="{planted}"', *defines]
-    linking = [f"-Wl,--no-as-needed,-soname,{path.name},-rpath,{inner.parent}", str(inner)]
-    flags = ["-O2", "-D_GNU_SOURCE", "-shared", "-fPIC", "-falign-functions=64"]
-    subprocess.run(["cc", *flags, *source, *linking, "-o", str(path)], check=True)
+    flags = ["-O3", "-D_GNU_SOURCE", "-shared", "-fPIC", "-falign-functions=64"]
+    command = ["cc", *flags, f"-I{ROOT}/include", f"{ROOT}/bench/{source}", *options]
+    subprocess.run([*command, "-o", str(path)], check=True)
     return path
+
+
+def shim(path: Path, inner: Path, *defines: str) -> Path:
+    linking = f"-Wl,--no-as-needed,-soname,{path.name},-rpath,{inner.parent}"
+    return compile_library(path, "gate_shim.c", *defines, linking, str(inner))
 
 
 def relink(build: Path, work: Path) -> Path:
@@ -67,22 +91,34 @@ def relink(build: Path, work: Path) -> Path:
     return path
 
 
+def slowed(library: Path, work: Path, kernel: str, percent: int, threshold: str) -> Pair:
+    name = kernel.replace("/", "_")
+    base, head = (
+        shim(work / f"{name}_{n}.so", library, f"-DKERNEL=kbench_{name}", f"-DEXTRA_PERCENT={n}")
+        for n in (0, percent)
+    )
+    return Pair(base, head, ["--threshold", threshold], {kernel: "plain"})
+
+
 def make_pairs(trial: str, build: Path, work: Path) -> list[Pair]:
     library = build / "libkbench.so"
-    if trial == "copy":
-        return [Pair(library, Path(shutil.copy(library, work / "copy.so")))]
-    if trial == "relinked":
-        return [Pair(library, relink(build, work))]
-    if trial == "soname":
-        base, *heads = (
-            shim(work / name / "shim.so", shim(work / name / "libinner.so", library, "abs_f32", d))
-            for name, d in [("a", "-DWRONG=0"), ("b", "-DWRONG=1"), ("c", "-DEXTRA_PERCENT=10")]
+    if trial in ("copy", "relinked"):
+        other = Path(shutil.copy(library, work)) if trial == "copy" else relink(build, work)
+        kernels = [kernel.split("/") for kernel in KERNELS.split()]
+        return [Pair(library, other, ["--op", op, "--dtype", dtype]) for op, dtype in kernels]
+    if trial == "kinds":
+        base, head = (
+            compile_library(work / f"{n}.so", "gate_kinds.c", f"-DPASSES={n}") for n in (1, 3)
         )
-        return [Pair(base, head, "abs_f32") for head in heads]
+        return [Pair(base, head, planted=KINDS)]
+    if trial == "soname":
+        base, wrong, slow = (
+            shim(work / name / "shim.so", shim(work / name / "libinner.so", library, define))
+            for name, define in zip("abc", ["-DWRONG=0", "-DWRONG=1", "-DEXTRA_PERCENT=10"])
+        )
+        return [Pair(base, wrong, [], {"abs/f32": ""}), Pair(base, slow, [], {"abs/f32": "plain"})]
     percent, threshold = (10, "5%") if trial == "slow10" else (3, "1%")
-    base = shim(work / "base.so", library)
-    extra = f"-DEXTRA_PERCENT={percent}"
-    return [Pair(base, shim(work / f"{k}.so", library, k, extra), k, threshold) for k in PLANTED]
+    return [slowed(library, work, kernel, percent, threshold) for kernel in PLANTED]
 
 
 @contextlib.contextmanager
@@ -94,24 +130,31 @@ def busy_core() -> Iterator[None]:
             process.kill()
 
 
-def gate(build: Path, pair: Pair) -> Run:
-    libraries = ["--base", str(pair.base), "--head", str(pair.head)]
-    options = ["--threshold", pair.threshold, "--json", "-", *SELECTION]
+def gate(build: Path, pair: Pair, trial: str, number: int) -> Run:
+    options = ["--base", str(pair.base), "--head", str(pair.head), "--json", "-", *pair.options]
     start = time.monotonic()
-    done = subprocess.run([build / "kbench", "gate", *libraries, *options], capture_output=True)
+    done = subprocess.run([build / "kbench", "gate", *options], capture_output=True)
     seconds = time.monotonic() - start
     if not done.stdout:
         sys.exit(done.stderr.decode())
     results = json.loads(done.stdout)["results"]
-    planted = [r for r in results if f"{r['op']}_{r['dtype']}" == pair.planted]
     failed = [r for r in results if r["status"] == "failed"]
+    caught = [r for r in failed if pair.planted.get(r["kernel"]) == r.get("covers", "")]
+    is_kinds = trial == "kinds"
     return Run(
+        trial,
+        number,
         done.returncode,
         seconds,
-        cases=sum(r["impl"] == "base" for r in results),
-        caught=done.returncode == 1 and any(r in planted for r in failed),
-        false_alarm=any(r not in planted for r in failed),
-        planted_ratios=[r["ratio"]["median"] for r in planted if "ratio" in r],
+        cases=sum("verdict" in r for r in results),
+        caught=sorted({r["covers"] if is_kinds else "the kernel" for r in caught}),
+        ratios=[r["ratio"]["median"] for r in caught if "ratio" in r],
+        false_alarms=[
+            r["name"]
+            for r in failed
+            if r["kernel"] not in pair.planted or (is_kinds and r.get("covers") == "plain")
+        ],
+        undecided=[r["name"] for r in results if r.get("verdict") == "could not tell"],
     )
 
 
@@ -119,29 +162,46 @@ def summarise(trial: str, runs: list[Run]) -> str:
     codes = ", ".join(f"exit {c}: {sum(r.exit_code == c for r in runs)}" for c in (0, 1, 3))
     seconds = [run.seconds for run in runs]
     line = (
-        f"{trial}: {len(runs)} runs of {runs[0].cases} cases; {codes}; "
-        f"false alarms: {sum(r.false_alarm for r in runs)}; "
+        f"{trial}: {len(runs)} runs, {sum(r.number % 2 for r in runs)} of them busy, "
+        f"of {min(r.cases for r in runs)} to {max(r.cases for r in runs)} cases; {codes}; "
+        f"false alarms: {sum(bool(r.false_alarms) for r in runs)}; "
         f"median {statistics.median(seconds):.1f} s, longest {max(seconds):.1f} s"
     )
-    if ratios := [ratio for run in runs for ratio in run.planted_ratios]:
-        line += f"; caught and named: {sum(run.caught for run in runs)}"
-        line += f", measured as {statistics.median(ratios) - 1:+.1%}"
+    if caught := Counter(name for run in runs for name in run.caught):
+        line += "; caught " + ", ".join(f"{name} in {count}" for name, count in caught.items())
+    if ratios := [ratio for run in runs for ratio in run.ratios]:
+        line += f"; measured as {statistics.median(ratios) - 1:+.1%}"
     return line
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--runs", type=int, default=40)
-    parser.add_argument("--trial", action="append", choices=TRIALS, help="default: all")
+    parser.add_argument("--runs", type=int, help="of each trial")
+    parser.add_argument("--trial", action="append", choices=RUNS, help="default: all")
+    parser.add_argument("--load", choices=["idle", "busy"], help="only that half of the runs")
+    parser.add_argument("--record", type=Path, help="keep the runs in this file, and go on from it")
+    parser.add_argument("--seconds", type=float, default=1e9, help="start no run after so long")
     options = parser.parse_args()
-    for trial in options.trial or TRIALS:
+    deadline = time.monotonic() + options.seconds
+    lines = options.record.read_text() if options.record and options.record.exists() else ""
+    recorded = [Run(**json.loads(line)) for line in lines.splitlines()]
+    loads = {"idle": [0], "busy": [1], None: [0, 1]}[options.load]
+    for trial in options.trial or RUNS:
+        runs = [run for run in recorded if run.trial == trial]
+        due = set(range(options.runs or RUNS[trial])) - {run.number for run in runs}
+        pairs: list[Pair] = []
         with tempfile.TemporaryDirectory() as work:
-            pairs = make_pairs(trial, options.build, Path(work))
-            runs = []
-            for index in range(options.runs):
-                with busy_core() if index % 2 else contextlib.nullcontext():
-                    runs.append(gate(options.build, pairs[index // 2 % len(pairs)]))
+            for number in sorted(due):
+                if number % 2 not in loads or time.monotonic() > deadline:
+                    continue
+                pairs = pairs or make_pairs(trial, options.build, Path(work))
+                with busy_core() if number % 2 else contextlib.nullcontext():
+                    runs.append(gate(options.build, pairs[number // 2 % len(pairs)], trial, number))
+                if options.record:
+                    with options.record.open("a") as record:
+                        print(json.dumps(asdict(runs[-1])), file=record)
+        if runs:
             print(summarise(trial, runs), flush=True)
 
 

@@ -57,6 +57,18 @@ void measure_from_exact_value(const struct math_op *op, const uint64_t *inputs, 
         errors_from(op->format, exact_settle(op, inputs), result, errors);
 }
 
+struct label error_label(double error) {
+    struct label label = {"infinite"};
+    char digits[32], round[32];
+    if (!isfinite(error))
+        return label;
+    snprintf(digits, sizeof digits, error >= 0.1 && error < 1 ? "%.4g" : "%.5g", error);
+    snprintf(round, sizeof round, "%.2g", error);
+    bool hides = strtod(digits, NULL) == strtod(round, NULL) && error > strtod(round, NULL);
+    snprintf(label.text, sizeof label.text, "%s%s", hides ? "just over " : "", digits);
+    return label;
+}
+
 double tolerance_for(double error) {
     if (!isfinite(error) || error <= 0)
         return error;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "call/contract.h"
+#include "core/number.h"
 
 /* In the order of their words. */
 enum measure { MEASURE_ULP, MEASURE_REL, MEASURE_ABS, MEASURES };
@@ -34,7 +35,6 @@ static inline bool is_measured(const struct op *op, const struct contract *contr
     return op->math || (contract->words & TOLERANCES && op->judge != JUDGE_BYTES);
 }
 
-/* Among finite errors: a wrong NaN has none, and is a failure under any tolerance. */
 struct largest_error {
     double error;
     uint64_t inputs[MAX_OPERANDS]; /* of that element, for an elementwise op */
@@ -61,6 +61,10 @@ int profile_range(double input);
 void measure_from_exact_value(const struct math_op *op, const uint64_t *inputs, uint64_t result,
                               const struct contract *contract, const double *records,
                               double errors[MEASURES]);
+
+/* "0.5016", "3", "1.2e-07" or "infinite". Where its digits would hide that the error is beyond a
+ * round tolerance, "just over 1". */
+struct label error_label(double error);
 
 /* The least tolerance of three digits that admits this error. */
 double tolerance_for(double error);

@@ -206,18 +206,24 @@ static void note_wrong(const struct judged_output *values, const struct differen
 }
 
 static void keep_larger(struct largest_error *largest, const struct difference *it, double error) {
-    if (error > largest->error && isfinite(error)) {
+    if (error > largest->error) {
         largest->error = error;
         memcpy(largest->inputs, it->inputs, sizeof it->inputs);
     }
 }
 
+/* A wrong NaN or infinity is infinitely far off, unless a word on special values would excuse it.
+ */
 static void note_error(const struct difference *it, bool failed, struct worst_error *worst) {
+    bool is_unbounded =
+        failed && is_float(it->part) && !special_excuses(it) && !it->nan_input &&
+        !(bits_are_finite(it->part, it->expected) && bits_are_finite(it->part, it->actual));
     for (int measure = 0; measure < MEASURES; measure++) {
-        double error = it->errors[measure];
-        keep_larger(&worst->in[measure], it, error);
-        if (failed && error > worst->failing[measure] && isfinite(error))
-            worst->failing[measure] = error;
+        double error = isnan(it->errors[measure]) ? INFINITY : it->errors[measure];
+        if (isfinite(error) || (is_unbounded && measure == MEASURE_ULP))
+            keep_larger(&worst->in[measure], it, error);
+        if (failed && (isfinite(error) || is_unbounded))
+            worst->failing[measure] = fmax(worst->failing[measure], error);
     }
 }
 
@@ -253,7 +259,8 @@ static void judge_value(const struct judged_output *values, const struct contrac
         note_wrong(values, &it, false, finding);
     if (is_measured(values->op, contract))
         note_error(&it, failed, &finding->worst);
-    if (range && (failed || expected == actual || is_within(contract, main, &it)))
+    if (range && isfinite(it.errors[main]) &&
+        (failed || expected == actual || is_within(contract, main, &it)))
         keep_larger(range, &it, it.errors[main]);
 }
 

@@ -39,9 +39,9 @@ void result_conclude(struct result *result, enum status status, char *detail) {
 
 char *describe_error(int measure, struct error_in_measure error) {
     static const char *const units[MEASURES] = {"ulp", "(relative)", "(absolute)"};
-    bool fixed = measure == MEASURE_ULP && error.size < 10 && error.size != (int)error.size;
-    return format_text(fixed ? "%.4f %s%s%s" : "%.5g %s%s%s", error.size, units[measure],
-                       error.at ? " at " : "", error.at ?: "");
+    bool has_unit = isfinite(error.size);
+    return format_text("%s%s%s%s%s", error_label(error.size).text, has_unit ? " " : "",
+                       has_unit ? units[measure] : "", error.at ? " at " : "", error.at ?: "");
 }
 
 void keep_worse_errors(struct measured_error *worst, const struct measured_error *more) {

@@ -54,7 +54,6 @@ struct contest {
     size_t count;
     uint64_t process;
     double deadline;
-    bool takes_large;      /* once the other cases have had their first looks */
     bool shares_namespace; /* since separate ones failed */
 };
 
@@ -123,15 +122,25 @@ static void take_sample(const struct contest *contest, size_t index) {
     sample->state = sample->count ? TAKEN : TOO_SLOW;
 }
 
+/* A process stops after a slice of the budget, so that the first cases get their verdicts however
+ * slow the others are. Large ones come last. One whose first look settled nothing holds up none. */
 static void sample_open_cases(void *context) {
     const struct contest *contest = context;
     uint64_t state = contest->process;
     load_afresh(contest, &state);
     volatile char *stack_shift = alloca(1 + random_below(&state, 4096));
     *stack_shift = 0;
-    for (size_t i = 0; i < contest->count && now_seconds() < contest->deadline; i++)
-        if (is_open(&contest->records[i]) && (contest->takes_large || !contest->duels[i].is_large))
+    size_t look = first_look(rule_for(contest, 0));
+    double slice = contest->plan->budget_seconds / 4 / (double)look;
+    for (int large = 0; large < 2; large++)
+        for (size_t i = 0; i < contest->count && slice > 0; i++) {
+            if (!is_open(&contest->records[i]) || contest->duels[i].is_large != large ||
+                now_seconds() >= contest->deadline)
+                continue;
             take_sample(contest, i);
+            if (contest->records[i].evidence.count < look)
+                slice -= now_seconds() - contest->samples[i].began;
+        }
 }
 
 /* A rerun that is to confirm a slowdown takes nothing from the process that showed it. */
@@ -158,7 +167,7 @@ static size_t run_process(struct contest *contest, struct results *results) {
     }
     bool explained = ending.kind == ENDED_WELL;
     bool starts_free = contest->process < FREE_STARTS;
-    size_t open = 0, open_and_small = 0;
+    size_t open = 0;
     for (size_t i = 0; i < contest->count; i++) {
         struct record *record = &contest->records[i];
         if (contest->samples[i].state == TAKEN && starts_free) {
@@ -178,10 +187,7 @@ static size_t run_process(struct contest *contest, struct results *results) {
         }
         contest->samples[i].state = UNTOUCHED;
         open += is_open(record);
-        open_and_small += is_open(record) && !contest->duels[i].is_large;
     }
-    contest->takes_large =
-        !open_and_small || contest->process >= 2 * first_look(rule_for(contest, 0));
     if (!explained)
         die("a timing process %s while loading the libraries", ending_label(ending).text);
     return open;

@@ -17,7 +17,7 @@ enum { USUAL_LENGTH = 10000, SHORTEST_STEADY = 4096 };
 
 /* In bytes of all operands. A large case leaves the second-level cache, and the largest of the
  * usual ones leaves the last. */
-#define LARGE_FROM 4e6
+#define LARGE_FROM 1.5e6
 #define LARGEST_USUAL 80e6
 
 /* For one kernel, so that timing it takes seconds. */

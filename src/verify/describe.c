@@ -123,7 +123,7 @@ static void add_wrong_value(char **text, const struct op *op, const struct findi
     if (finding->fault == FAULT_UNWRITTEN)
         append_text(text, " (as before the call)");
     else if (op->math && isfinite(finding->error) && finding->error > 0)
-        append_text(text, " (%.5g ulp from the exact value)", finding->error);
+        append_text(text, " (%s ulp from the exact value)", error_label(finding->error).text);
     else if (finding->excuse == WORD_ULP)
         append_text(text, " (%" PRIu64 " ulp off)",
                     ulps_between(out, finding->expected, finding->actual));

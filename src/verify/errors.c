@@ -43,18 +43,26 @@ void note_errors(struct result *result, const struct kernel *kernel,
 
 static void explain_error(struct result *failed, struct results results) {
     struct measured_error worst = kernel_error(results, failed->kernel, failed->impl);
+    char **needs = &failed->error.needs;
+    AUTO_FREE char *sizes = NULL;
     for (int measure = 0; measure < MEASURES; measure++) {
         if (failed->error.failing[measure] == 0)
             continue;
+        bool is_bounded = isfinite(worst.failing[measure]);
         AUTO_FREE char *text = describe_error(measure, worst.in[measure]);
         AUTO_FREE char *word =
             format_text("%s=%g", measure_names[measure], tolerance_for(worst.failing[measure]));
-        append_text(&failed->detail, "\nThe kernel's worst error is %s.", text);
-        if (!contract_parse(word, &(struct contract){0}))
-            continue;
-        append_text(&failed->detail, " A tolerance would have to be %s.", word);
-        append_text(&failed->error.needs, "%s%s", failed->error.needs ? " or " : "", word);
+        if (!is_bounded && !sizes)
+            sizes = describe_error(MEASURE_ULP, worst.in[MEASURE_ULP]);
+        else if (is_bounded)
+            append_text(&sizes, "%s%s", sizes ? ", and " : "", text);
+        if (is_bounded && contract_parse(word, &(struct contract){0}))
+            append_text(needs, "%s%s", *needs ? " or " : "", word);
     }
+    if (sizes)
+        append_text(&failed->detail, "\nThe kernel's worst error is %s. %s%s.", sizes,
+                    *needs ? "A tolerance would have to be " : "No tolerance admits that",
+                    *needs ?: "");
 }
 
 void explain_errors(struct results results) {

@@ -244,6 +244,7 @@ def test_dump_gives_several_cases_a_folder_each(kbench):
         ("nans", np.isfinite, 0.5),
         ("zeros", np.logical_not, 0.9),
         ("negatives", np.signbit, 1),
+        ("subnormals", lambda x: (x != 0) & (abs(x) < np.finfo(x.dtype).tiny), 1),
     ],
 )
 def test_kinds_of_data(kbench, data, test, share):

@@ -112,6 +112,32 @@ TEST(an_error_at_the_tolerance_falls_on_its_true_side) {
     assert_true(ulps_off(OP(exp, f32), 0x1p-100, 0x1.000002p0, 1.5) < 1.001);
 }
 
+/* Each run of floats crosses from one result to another, or into NaNs or the other sign. */
+TEST(a_run_of_floats_gets_the_results_of_each_alone) {
+    enum { RUN = 2048 };
+    const uint32_t middles[] = {0,          0x33800000, 0x3f800000, 0x3fc90fdb,
+                                0x42b17218, 0x7f800000, 0x80000000, 0xc2cff1b5};
+    for (const struct math_function *function = math_functions; function->name; function++)
+        EACH_OP (op, family_find(function->name))
+            for (size_t m = 0; op->dtype == DTYPE(f32) && op->inputs == 1 && m < 8; m++) {
+                uint32_t inputs[RUN], outputs[RUN];
+                for (uint32_t i = 0; i < RUN; i++)
+                    inputs[i] = middles[m] + i - 700;
+                inputs[RUN - 9] = 0x3e000000;
+                math_reference((char *[]){(char *)inputs, (char *)outputs}, (ptrdiff_t[]){RUN},
+                               (ptrdiff_t[]){4, 4}, op->reference.data);
+                for (int i = RUN - 2; i >= 0; i -= STEP)
+                    assert_int_equal(outputs[i], reference(op, inputs[i], 0));
+            }
+}
+
+TEST(an_error_never_reads_as_within_a_tolerance_that_it_breaks) {
+    assert_string_equal(error_label(0.501637).text, "0.5016");
+    assert_string_equal(error_label(1).text, "1");
+    assert_string_equal(error_label(3.5000001).text, "just over 3.5");
+    assert_string_equal(error_label(INFINITY).text, "infinite");
+}
+
 TEST(a_needed_tolerance_is_rounded_up) {
     assert_true(tolerance_for(0.50164) == 0.502);
     assert_true(tolerance_for(2) == 2);
@@ -125,6 +151,8 @@ int main(void) {
         cmocka_unit_test(exact_ties_go_to_even),
         cmocka_unit_test(nans_are_the_same_everywhere),
         cmocka_unit_test(an_error_at_the_tolerance_falls_on_its_true_side),
+        cmocka_unit_test(a_run_of_floats_gets_the_results_of_each_alone),
+        cmocka_unit_test(an_error_never_reads_as_within_a_tolerance_that_it_breaks),
         cmocka_unit_test(a_needed_tolerance_is_rounded_up)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

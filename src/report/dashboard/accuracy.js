@@ -3,7 +3,8 @@
 
 const UNITS = { ulp: "ulp", rel: "relative", abs: "absolute" };
 const errorFigure = (size) =>
-  size >= 0.01 && size < 10 ? size.toFixed(4) : String(Number(size.toPrecision(4)));
+  Number.isFinite(size) ? String(Number(size.toPrecision(size < 1 ? 4 : 5))) : "∞";
+const sizeIn = (error, key) => (error[key] === null ? Infinity : (error[key] ?? 0));
 
 // The checks search for the worst error, and only the cases are timed.
 function measuredKernels(results) {
@@ -12,7 +13,7 @@ function measuredKernels(results) {
     .filter(([, own]) => own.some((result) => result.error))
     .map(([name, own]) => {
       const errors = present(own.map((result) => result.error));
-      const worst = (key) => least(errors, (error) => -(error[key] ?? 0));
+      const worst = (key) => least(errors, (error) => -sizeIn(error, key));
       const words = own.find((result) => result.relaxed)?.relaxed ?? "";
       const limit = (key) => Number(words.match(new RegExp(`\\b${key}=(\\S+)`))?.[1]);
       const measure = Object.keys(UNITS).find((key) => limit(key) >= 0) ?? "ulp";
@@ -22,7 +23,7 @@ function measuredKernels(results) {
         impl: own[0].impl,
         measure,
         limit: limit(measure),
-        size: (key) => worst(key)[key] ?? 0,
+        size: (key) => sizeIn(worst(key), key),
         at: (key) => worst(key)[key === "ulp" ? "at" : `${key}_at`],
         needs: errors.find((error) => error.needs)?.needs,
         profile: errors.findLast((error) => error.profile)?.profile,
@@ -118,7 +119,9 @@ function errorByInput(rivals) {
 // Rivals are compared on one case: that which most of them ran, and of those the nearest to 100k.
 function speedByError(rivals) {
   const cases = groupBy(
-    rivals.flatMap((own) => own.times.filter(({ n }) => n).map((result) => ({ own, result }))),
+    rivals
+      .filter((own) => Number.isFinite(own.size("ulp")))
+      .flatMap((own) => own.times.filter(({ n }) => n).map((result) => ({ own, result }))),
     ({ result }) => result.caseName,
   );
   const rank = (runs) => Math.abs(Math.log(runs[0].result.n / 1e5)) - 100 * runs.length;
