@@ -17,7 +17,7 @@ struct gate_kinds gate_kinds_of(const struct results *results) {
             APPEND(kinds.items, kinds.count,
                    (struct gate_kind){r->covers, .least_threshold = INFINITY});
         struct gate_kind *kind = &kinds.items[number];
-        if (!r->verdict || r->threshold == 0) {
+        if (r->ns.median == 0) {
             kind->left_out++;
             continue;
         }

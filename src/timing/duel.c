@@ -123,7 +123,8 @@ static void take_sample(const struct contest *contest, size_t index) {
 }
 
 /* A process stops after a slice of the budget, so that the first cases get their verdicts however
- * slow the others are. Large ones come last. One whose first look settled nothing holds up none. */
+ * slow the others are. Large ones wait for the rest. One whose first look settled nothing holds up
+ * none. */
 static void sample_open_cases(void *context) {
     const struct contest *contest = context;
     uint64_t state = contest->process;
@@ -131,15 +132,15 @@ static void sample_open_cases(void *context) {
     volatile char *stack_shift = alloca(1 + random_below(&state, 4096));
     *stack_shift = 0;
     size_t look = first_look(rule_for(contest, 0));
-    double slice = contest->plan->budget_seconds / 4 / (double)look;
-    for (int large = 0; large < 2; large++)
-        for (size_t i = 0; i < contest->count && slice > 0; i++) {
+    double slice = contest->plan->budget_seconds / 4 / (double)look, spent = 0;
+    for (int large = 0; large < 2 && spent == 0; large++)
+        for (size_t i = 0; i < contest->count && spent < slice; i++) {
             if (!is_open(&contest->records[i]) || contest->duels[i].is_large != large ||
                 now_seconds() >= contest->deadline)
                 continue;
             take_sample(contest, i);
             if (contest->records[i].evidence.count < look)
-                slice -= now_seconds() - contest->samples[i].began;
+                spent += now_seconds() - contest->samples[i].began;
         }
 }
 
