@@ -113,8 +113,8 @@ def make_pairs(trial: str, build: Path, work: Path) -> list[Pair]:
         return [Pair(base, head, planted=KINDS)]
     if trial == "soname":
         base, wrong, slow = (
-            shim(work / name / "shim.so", shim(work / name / "libinner.so", library, define))
-            for name, define in zip("abc", ["-DWRONG=0", "-DWRONG=1", "-DEXTRA_PERCENT=10"])
+            shim(work / name / "shim.so", shim(work / name / "libinner.so", library, flag))
+            for name, flag in [("a", "-DWRONG=0"), ("b", "-DWRONG=1"), ("c", "-DEXTRA_PERCENT=10")]
         )
         return [Pair(base, wrong, [], {"abs/f32": ""}), Pair(base, slow, [], {"abs/f32": "plain"})]
     percent, threshold = (10, "5%") if trial == "slow10" else (3, "1%")

@@ -78,7 +78,7 @@ static uint64_t zero_value(const struct dtype *t, uint64_t draw) {
 }
 
 static uint64_t positive_subnormal(const struct dtype *t, uint64_t draw) {
-    return fraction_of(t, draw) | 1;
+    return (draw & fraction_mask(t)) | 1;
 }
 
 static uint64_t subnormal(const struct dtype *t, uint64_t draw) {

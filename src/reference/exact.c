@@ -151,7 +151,7 @@ double exact_distance(const struct dtype *format, struct exact_value value, uint
 
 uint64_t math_result(const struct math_op *op, const uint64_t *inputs) {
     struct exact_value value = exact_estimate(op, inputs);
-    for (int i = 0; isnan(value.whole) && i < op->function->inputs; i++)
+    for (int i = 0; isnan(value.whole) && i < MIN(op->function->inputs, MOST_MATH_INPUTS); i++)
         if (bits_are_nan(op->format, inputs[i]))
             return inputs[i] | quiet_bit(op->format);
     if (fabs(fabs(value.fraction) - 0.5) < value.doubt && !overflows(op->format, value))

@@ -13,7 +13,7 @@ struct gate_kinds gate_kinds_of(const struct results *results) {
         if (!r->covers)
             continue;
         size_t number = name_number(&names, r->covers);
-        if (number == kinds.count)
+        if (number >= kinds.count)
             APPEND(kinds.items, kinds.count,
                    (struct gate_kind){r->covers, .least_threshold = INFINITY});
         struct gate_kind *kind = &kinds.items[number];

@@ -37,7 +37,7 @@ static const struct {
              {"strided", "stride:2 out:2 stride:5/out:3"},
              {"reversed", "stride:-1 out:-1 stride:-1/out:-1"}};
 
-struct builder {
+struct case_builder {
     struct duel pair;
     const struct op *op;
     struct contract contract; /* of both builds */
@@ -63,7 +63,7 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(a, b);
 }
 
-static bool is_new(struct builder *builder, const struct test_case *c) {
+static bool is_new(struct case_builder *builder, const struct test_case *c) {
     char *name = case_name(c, NULL);
     bool added = *(char **)tsearch(name, &builder->names, compare_names) == name;
     if (!added)
@@ -72,7 +72,7 @@ static bool is_new(struct builder *builder, const struct test_case *c) {
 }
 
 /* Takes `left_out`. */
-static void add(struct builder *builder, const char *covers, const struct test_case *c,
+static void add(struct case_builder *builder, const char *covers, const struct test_case *c,
                 char *left_out) {
     double bytes = case_footprint(c);
     struct duel duel = builder->pair;
@@ -93,18 +93,18 @@ static void add(struct builder *builder, const char *covers, const struct test_c
 }
 
 /* The contracts may move its sizes, but must admit the rest as it is. */
-static unsigned fit(const struct builder *builder, struct test_case *c) {
+static unsigned fit(const struct case_builder *builder, struct test_case *c) {
     contract_fit_case(&builder->contract, c);
     return contract_objections_to_case(&builder->contract, c);
 }
 
-static char *outside(const struct builder *builder, unsigned objections) {
+static char *outside(const struct case_builder *builder, unsigned objections) {
     struct kernel head = impl_kernel(builder->pair.impls[HEAD], &builder->pair.of);
     return describe_objections(&builder->contract, objections & ~head.implied);
 }
 
 /* If the contracts admit none of these, the first is listed with the reason. */
-static void add_kind(struct builder *builder, const char *covers, struct test_case *cases,
+static void add_kind(struct case_builder *builder, const char *covers, struct test_case *cases,
                      size_t count) {
     unsigned objections = 0;
     bool any = false;
@@ -119,7 +119,7 @@ static void add_kind(struct builder *builder, const char *covers, struct test_ca
         add(builder, covers, cases, outside(builder, objections));
 }
 
-static void add_listed(struct builder *builder, const char *covers, const char *list) {
+static void add_listed(struct case_builder *builder, const char *covers, const char *list) {
     AUTO_FREE char *copy = copy_text(list);
     AUTO_FREE struct test_case *cases = NULL;
     size_t count = 0;
@@ -132,7 +132,7 @@ static void add_listed(struct builder *builder, const char *covers, const char *
 }
 
 /* Every operand is off by the least that the contracts allow, and then by a whole item. */
-static void add_misaligned(struct builder *builder) {
+static void add_misaligned(struct case_builder *builder) {
     struct test_case cases[] = {builder->pair.of, builder->pair.of};
     int promised = builder->contract.words & WORD_ALIGNED ? (int)builder->contract.alignment : 0;
     EACH_OPERAND (i, builder->op) {
@@ -143,7 +143,7 @@ static void add_misaligned(struct builder *builder) {
     add_kind(builder, "misaligned", cases, COUNT_OF(cases));
 }
 
-static void add_in_place(struct builder *builder) {
+static void add_in_place(struct case_builder *builder) {
     struct test_case cases[MAX_OPERANDS];
     size_t count = 0;
     EACH_INPUT (i, builder->op) {
@@ -154,14 +154,14 @@ static void add_in_place(struct builder *builder) {
     add_kind(builder, "in place", cases, count);
 }
 
-static void add_large(struct builder *builder) {
+static void add_large(struct case_builder *builder) {
     struct test_case cases[] = {builder->pair.of, builder->pair.of};
     cases[0].n = 1000000;
     cases[1].n = cases[0].n * (int64_t)MIN(16, MAX(1, LARGEST_USUAL / case_footprint(cases)));
     add_kind(builder, "large", cases, COUNT_OF(cases));
 }
 
-static void add_values(struct builder *builder, const char *covers, enum data_kind data) {
+static void add_values(struct case_builder *builder, const char *covers, enum data_kind data) {
     struct test_case c = builder->pair.of;
     bool has_floats = false, admitted = false;
     c.data = data;
@@ -232,7 +232,7 @@ static int by_rank(const void *left, const void *right) {
     return a->order < b->order ? -1 : 1;
 }
 
-static void add_paths(struct builder *builder, struct path_list paths) {
+static void add_paths(struct case_builder *builder, struct path_list paths) {
     AUTO_FREE struct ranked_case *found = NULL;
     size_t count = 0, before = builder->cases.count;
     for (const struct path *it = paths.items; it < paths.items + paths.count; it++) {
@@ -259,7 +259,7 @@ static void add_paths(struct builder *builder, struct path_list paths) {
 struct gate_cases further_cases(struct impl *head, const struct op *op, struct case_list usual,
                                 struct path_list paths, double threshold) {
     struct contract of_head = impl_contract(head, op);
-    struct builder builder = {
+    struct case_builder builder = {
         {case_default(op, USUAL_LENGTH), .impls = {head->base, head}, .threshold = threshold},
         op,
         .contract = contract_join(impl_contract(head->base, op), &of_head)};

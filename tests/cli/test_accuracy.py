@@ -115,7 +115,8 @@ def test_a_failure_names_the_tolerance_that_passes(kbench, manifest):
         ("tanh_swapped", "double", [[0.63, 0.8]], [0.5580522155596243, 0.6640367702678491]),
         ("exp_clamped", "float", [[math.nan] * 5], [math.nan] * 5),
         ("pow_by_log", "float", [[-1, -2, -3, -4], [3] * 4], [-1, -8, -27, -64]),
-        ("cos_lanes", "double", [[0.00024450098000686866, 1e20]], [0.9999999701096356, 0.76397040444172829]),
+        ("cos_lanes", "double", [[0.00024450098000686866, 1e20]],
+         [0.9999999701096356, 0.7639704044417283]),
     ],
 )  # fmt: skip
 def test_public_bug_reports(kbench, manifest, symbol, c_type, inputs, right):
@@ -201,7 +202,11 @@ def test_the_gate_fails_a_less_accurate_head_within_its_contract(kbench, manifes
     exact, nudged = libraries
     table = kbench("gate", *options, "--base", exact, "--head", nudged, code=1).stdout
     assert "check:as-accurate\n  less accurate than the base" in table
-    assert 2.5 < float.fromhex(re.search(r"Its worst error is .*1\.\d+ ulp at (\S+)\.", table)[1]) < 2.75
+    assert (
+        2.5
+        < float.fromhex(re.search(r"Its worst error is .*1\.\d+ ulp at (\S+)\.", table)[1])
+        < 2.75
+    )
     report = kbench.report("gate", *options, "--base", nudged, "--head", exact, "--budget", 120)
     compared = [r for r in report["results"] if r["case"].endswith("check:as-accurate")]
     assert [(r["side"], r["status"]) for r in compared] == [("head", "ok"), ("base", "ok")]

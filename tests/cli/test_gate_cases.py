@@ -144,7 +144,9 @@ def halving(symbol):
 
 def test_a_manifests_op_gets_the_kinds_that_its_prototype_allows(kbench):
     base, head = (plugins.build_text(n, HALVE, f"-DDELAY={d}") for n, d in [("a", 0), ("b", 60)])
-    report = kbench.report("gate", *halving("halve"), "--base", base, "--head", head, *OPTIONS, code=1)
+    report = kbench.report(
+        "gate", *halving("halve"), "--base", base, "--head", head, *OPTIONS, code=1
+    )
     assert {result["covers"] for result in slower(report)} - {"path"} == {"strided"}
     timed = {result["covers"] for result in report["results"] if "verdict" in result}
     assert {"short", "odd length", "misaligned", "subnormals", "NaNs"} < timed

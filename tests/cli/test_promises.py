@@ -78,7 +78,7 @@ def test_order_does_not_excuse_a_long_sum_that_drops_elements(kbench, dtype, dro
 
 
 def test_gate_times_a_kernel_on_cases_that_its_contract_allows(kbench):
-    source = """const char kbench_contract[] = "clip: array-bounds; abs: multiple-of=7";
+    source = """const char kbench_contract[] = "clip: array-bounds;abs: multiple-of=7;*: max-n=70";
     UNARY(abs, u8) { right(c, 0, c.n); }
     CLIP(u8) {
         for (int i = 0; i < %d; i++) { right(c, 0, c.n); __asm__ volatile("" ::: "memory"); }
