@@ -123,25 +123,36 @@ bool map_remote(char *at, size_t bytes, int protection) {
     return FAIL("the system refused the address %p", (void *)at);
 }
 
+static uintptr_t *remote_pages; /* that touch_remote() mapped: a hash set, at most half full */
+static size_t remote_count;
+
+void trim_remote(void) {
+    if (remote_count <= REMOTE_SLOTS / 4)
+        return;
+    for (size_t slot = 0; slot < REMOTE_SLOTS; slot++)
+        if (remote_pages[slot])
+            munmap((void *)remote_pages[slot], (size_t)getpagesize());
+    memset(remote_pages, 0, REMOTE_SLOTS * sizeof *remote_pages);
+    remote_count = 0;
+}
+
 bool touch_remote(char *at, size_t bytes) {
-    static uintptr_t *pages; /* a hash set, at most half full */
-    static size_t count;
-    if (!pages && !(pages = calloc(REMOTE_SLOTS, sizeof *pages)))
-        return refused(REMOTE_SLOTS * sizeof *pages);
+    if (!remote_pages && !(remote_pages = calloc(REMOTE_SLOTS, sizeof *remote_pages)))
+        return refused(REMOTE_SLOTS * sizeof *remote_pages);
     size_t page_size = (size_t)getpagesize();
     for (uintptr_t page = (uintptr_t)at & -page_size; page < (uintptr_t)at + bytes;
          page += page_size) {
         size_t slot = page * 0x9e3779b97f4a7c15 >> 48;
-        while (pages[slot] && pages[slot] != page)
+        while (remote_pages[slot] && remote_pages[slot] != page)
             slot = (slot + 1) % REMOTE_SLOTS;
-        if (pages[slot])
+        if (remote_pages[slot])
             continue;
-        if (count == REMOTE_SLOTS / 2)
+        if (remote_count == REMOTE_SLOTS / 2)
             return FAIL("too many distant pages are mapped");
         if (!map_remote((char *)page, page_size, PROT_READ | PROT_WRITE))
             return false;
-        pages[slot] = page;
-        count++;
+        remote_pages[slot] = page;
+        remote_count++;
     }
     return true;
 }

@@ -44,3 +44,6 @@ void *allocate_array(size_t bytes);
 
 /* Maps the pages that hold these remote bytes, if they are not mapped already, and keeps them. */
 bool touch_remote(char *at, size_t bytes);
+
+/* Before a call is set out: unmaps those pages if they leave too little room for its own. */
+void trim_remote(void);

@@ -4,12 +4,7 @@
 
 #include "core/random.h"
 
-enum {
-    LONGEST_FAR = 256,
-    LONGEST_INTERLEAVED = 4096,
-    LARGEST_GAP = 1 << 16,
-    LARGEST_COUNT = 1 << 30
-};
+enum { LONGEST_INTERLEAVED = 4096, LARGEST_GAP = 1 << 16, LARGEST_COUNT = 1 << 30 };
 #define LONGEST ((int64_t)1 << 34)
 #define FARTHEST_STEP ((int64_t)3 << 32)
 
@@ -176,6 +171,13 @@ static bool fits_in_leader(const struct call *call, int64_t step, int64_t widest
             (!step || ((step < 0) == (widest < 0) && call->n <= LONGEST_INTERLEAVED)));
 }
 
+static int far_operands(const struct call *call) {
+    int count = 0;
+    EACH_OPERAND (i, call->op)
+        count += call->steps[i] >= FAR_STEP || call->steps[i] <= -FAR_STEP;
+    return count;
+}
+
 static bool is_valid_operand(const struct call *call, int operand) {
     const struct op *op = call->op;
     const struct operand *described = &op->operands[operand];
@@ -186,7 +188,8 @@ static bool is_valid_operand(const struct call *call, int operand) {
         !within(call->gaps[operand], 0, LARGEST_GAP) ||
         (!described->strided && step != usual_step(described)))
         return false;
-    if (labs(step) >= FAR_STEP && (call->n > LONGEST_FAR || call->beside != NONE))
+    if (labs(step) >= FAR_STEP &&
+        (call->n * far_operands(call) > MOST_FAR_ELEMENTS || call->beside != NONE))
         return false;
     if (call->twins >> operand & 1) { /* twins start where their leader does */
         const struct operand *first = &op->operands[leader];

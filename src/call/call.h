@@ -12,6 +12,7 @@ enum {
     BUFFER_ALIGNMENT = 64,
     BLOCK_BYTES = 512,  /* the widest unrolled block that a kernel is assumed to have */
     FAR_STEP = 1 << 14, /* from here on, only the pages that hold a probe's elements are mapped */
+    MOST_FAR_ELEMENTS = 12000, /* of all operands with such a step */
 };
 
 /* The kinds of values that a case may ask for. */

@@ -245,6 +245,9 @@ bool stage_set(struct stage *stage, const struct call *call, const struct layout
     if (stage->tiled && !stage->plain)
         stage_solve(stage, &stage->solution);
 
+    EACH_OPERAND (i, op)
+        if (layout->extents[i].far)
+            trim_remote();
     const struct region *regions[MAX_OPERANDS] = {0};
     for (int turn = 0; turn < 2 * op->count; turn++) { /* last, those that lie in another */
         int operand = (op->output + turn) % op->count;

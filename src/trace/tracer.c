@@ -13,7 +13,6 @@
 enum { SLOTS = 1 << 17, MOST_SITES = SLOTS / 2, PATIENCE = 256, BRIEF_PATIENCE = 8 };
 
 static struct site *slots, **sites, **hits;
-static const struct site *watched;
 static size_t site_count, hit_count;
 static atomic_flag lock = ATOMIC_FLAG_INIT; /* a kernel may have threads */
 
@@ -112,7 +111,7 @@ static void pass(struct site *site, ucontext_t *context) {
     if (!site->reached)
         hits[hit_count++] = site;
     site->reached = true;
-    watched = site == watched ? NULL : watched;
+    site->awaited = false;
     if (site->starts_block && !site->followed)
         follow(site, true);
     if (is_computed(site->flow)) {
@@ -184,11 +183,7 @@ const struct site *trace_hit(size_t index) {
 void trace_watch(size_t index) {
     hits[index]->patience = MAX(hits[index]->patience, 1);
     set_armed(hits[index], true);
-    watched = hits[index];
-}
-
-bool trace_passed_watch(void) {
-    return !watched;
+    hits[index]->awaited = true;
 }
 
 void trace_rewind(size_t length) {

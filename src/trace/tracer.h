@@ -14,6 +14,7 @@ struct site {
     uint8_t original[4];
     enum flow flow;
     bool armed, reached;
+    bool awaited; /* it has not run since trace_watch() */
     bool starts_block;
     bool is_branch;      /* a conditional or computed jump leads here */
     bool followed;       /* its block has been decoded */
@@ -44,7 +45,6 @@ const struct site *trace_hit(size_t index);
 
 /* Puts back the breakpoint of one hit, to tell whether its code runs again. */
 void trace_watch(size_t index);
-bool trace_passed_watch(void);
 
 /* Forgets the hits from number `length` on, and puts their breakpoints back. */
 void trace_rewind(size_t length);

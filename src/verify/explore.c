@@ -120,7 +120,7 @@ static double try_call(struct explorer *explorer, struct call call, double cost,
     note_constants(&explorer->constants, known);
     if (trace_length() > known && explorer->found_count < MOST_FOUND)
         APPEND(explorer->found, explorer->found_count,
-               (struct found_path){call, known, .is_tried = is_tried});
+               (struct found_path){call, known, trace_length(), .is_tried = is_tried});
     return COST_OF_A_CALL + cost * (stage->tiled ? 1 : 4) +
            (call.op->math ? COST_OF_AN_EXACT_VALUE * (double)stage->solution.sizes[SIZE_LENGTH]
                           : 0);
@@ -138,7 +138,7 @@ static double try_changed(struct explorer *explorer, struct found_path *path, do
         trace_watch(path->first_hit);
     cost = try_call(explorer, call, cost, false);
     if (has_code)
-        learn(&path->experience, trace_passed_watch());
+        learn(&path->experience, !trace_hit(path->first_hit)->awaited);
     return cost;
 }
 
@@ -261,8 +261,15 @@ void try_stretched_to(struct explorer *explorer, struct call call, int64_t bytes
         try_extremes(explorer->sweep, call_on_path(call));
 }
 
-/* Whether its code does not run for a short call with the same tail. */
-static bool is_long(struct explorer *explorer, const struct found_path *path) {
+static bool takes_path(struct sweep *sweep, const struct found_path *path,
+                       const struct call *call) {
+    trace_watch(path->first_hit);
+    sweep_try_exactly(sweep, call);
+    return !trace_hit(path->first_hit)->awaited;
+}
+
+/* Narrows the path to code that does not run for a short call with the same tail, if it has any. */
+static bool keep_long_code(struct sweep *sweep, struct found_path *path) {
     struct call call = path->call;
     if (call_cost(&call) > MOST_DEEP_BUDGET || call_cost(&call) < 2 * BLOCK_BYTES)
         return false;
@@ -270,9 +277,39 @@ static bool is_long(struct explorer *explorer, const struct found_path *path) {
         call.sizes[size] = MIN(call.sizes[size], GRAIN + call.sizes[size] % GRAIN);
     call.counts.high = MIN(call.counts.high, GRAIN);
     call.counts.low = MIN(call.counts.low, GRAIN);
-    trace_watch(path->first_hit);
-    sweep_try_exactly(explorer->sweep, &call);
-    return !trace_passed_watch();
+    for (size_t hit = path->first_hit; hit < path->end_hit; hit++)
+        trace_watch(hit);
+    sweep_try_exactly(sweep, &call);
+    while (path->first_hit < path->end_hit && !trace_hit(path->first_hit)->awaited)
+        path->first_hit++;
+    return path->first_hit < path->end_hit;
+}
+
+/* A path that takes any step may keep offsets in 32 bits, so each operand in turn is spread over
+ * more than 4 GiB: a page for each element, or else through windows. Gives the pages that it cost.
+ */
+static int64_t try_wide_spans(struct sweep *sweep, const struct found_path *path, int64_t pages) {
+    const int64_t span = (int64_t)17 << 28;
+    int64_t spent = 0;
+    EACH_OPERAND (i, sweep->op) {
+        struct call call = call_on_path(path->call);
+        bool is_far = call.n <= MOST_FAR_ELEMENTS;
+        int64_t sign = call.steps[i] < 0 ? -1 : 1, cost = is_far ? call.n : MOST_FAR_ELEMENTS;
+        if (!can_stride(&call, i) || spent + cost > pages)
+            continue;
+        call.pattern = sweep->plain.pattern;
+        call.beside = NONE;
+        call.twins = 0;
+        memset(call.plants, 0, sizeof call.plants);
+        set_stride(&call, i, (struct stride){sign * 17, 0});
+        if (call_cost(&call) > DEAR_CALL || !takes_path(sweep, path, &call))
+            continue;
+        call.steps[i] = sign * (is_far ? roundup(span / call.n, 4096) : WIDEST_PAGED_STEP);
+        call.n = MAX(call.n, span / labs(call.steps[i]));
+        sweep_flavour(sweep, call, 0);
+        spent += cost;
+    }
+    return spent;
 }
 
 void deepen_long_paths(struct explorer *explorer) {
@@ -281,12 +318,14 @@ void deepen_long_paths(struct explorer *explorer) {
     AUTO_FREE struct found_path *paths = NULL;
     size_t count = 0;
     for (size_t i = 0; i < explorer->found_count && !sweep_all_failed(sweep); i++)
-        if (is_long(explorer, &explorer->found[i]))
+        if (keep_long_code(sweep, &explorer->found[i]))
             APPEND(paths, count, explorer->found[i]);
     double share = sweep->effort / FULL_EFFORT / (double)MAX(count, 1);
+    int64_t pages = (int64_t)(share * 3 * MOST_FAR_ELEMENTS * sqrt((double)count));
     for (struct found_path *path = paths; path && path < paths + count; path++) {
         double cost = call_cost(&path->call);
         double left = share * fmin(fmax(DEEP_CALLS * cost, LEAST_DEEP_BUDGET), MOST_DEEP_BUDGET);
+        pages -= try_wide_spans(sweep, path, pages);
         if (left > 8.0 * PAST_16_BITS_OF_BLOCKS && cost < PAST_16_BITS_OF_BLOCKS)
             try_stretched_to(explorer, path->call, PAST_16_BITS_OF_BLOCKS);
         for (int number = 0;

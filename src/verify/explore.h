@@ -15,8 +15,8 @@ struct explorer {
     struct sweep *sweep;
     struct constants constants;
     struct found_path {
-        struct call call; /* that ran new code */
-        size_t first_hit; /* the tracer's, in that code */
+        struct call call;          /* that ran new code */
+        size_t first_hit, end_hit; /* the tracer's, in that code */
         bool is_tried;
         struct experience experience;
     } * found;

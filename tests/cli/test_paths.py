@@ -339,3 +339,9 @@ def test_each_built_in_variant_is_traced_whatever_came_before(kbench):
     assert one == two
     assert len(one) >= 4
     assert all(r["branches"]["found"] >= r["branches"]["reached"] > 10 for r in one)
+
+
+def test_32_bit_offsets_on_a_long_path_are_caught(kbench):
+    body = """if (d[0] < 300 || s[1] != 1) { COPY return; }
+        for (ptrdiff_t i = 0; i < d[0]; i++) a[1][i] = a[0][(int32_t)(i * s[0])];"""
+    check(kbench, kernel(body), "paths", code=1)
