@@ -85,7 +85,7 @@ def test_fetch_content(root):
     assert not any("-fvisibility" in line for line in plan if "downstream/negative.c" in line)
     assert '"chart.min.js"' in Path("_deps/kbench-build/src/dashboard_files.c").read_text()
     tests = json.loads(run("ctest", "--show-only=json-v1"))["tests"]
-    assert len(tests) == 5
+    assert len(tests) == 6
     assert "_deps/kbench-build/kbench" in Path("CTestTestfile.cmake").read_text()
 
 
