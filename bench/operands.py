@@ -26,7 +26,8 @@ class Operands:
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
     code: Any = ml_dtypes.bfloat16 if name == "bf16" else f"{name[0]}{int(name[1:]) // 8}"
-    return np.empty(0, code).dtype
+    dtype: np.dtype[Any] = np.dtype(code)
+    return dtype
 
 
 def _allocate(items: int, dtype: np.dtype[Any], offset: int) -> Array:

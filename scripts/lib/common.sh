@@ -29,6 +29,15 @@ as_root() {
     fi
 }
 
+# one_at_a_time NAME COMMAND... lets two scripts start at once.
+one_at_a_time() {
+    mkdir -p "$root/build"
+    (
+        flock 9
+        "${@:2}"
+    ) 9>"$root/build/.$1.lock"
+}
+
 # Installs whichever of the named Debian packages are missing. Without apt, it names them if a
 # later step fails.
 install_packages() {
@@ -37,6 +46,10 @@ install_packages() {
         trap 'say "install your equivalents of these Debian packages:$needed_packages"' ERR
         return
     fi
+    one_at_a_time apt install_missing "$@"
+}
+
+install_missing() {
     local states package missing=()
     # dpkg-query fails when it has never seen one of the names.
     states=$(dpkg-query -W -f '${Package} ${db:Status-Status}\n' "$@" 2>/dev/null || true)
@@ -54,6 +67,10 @@ install_packages() {
 
 # conda_environment NAME SPEC... prints the prefix of an environment with those packages.
 conda_environment() {
+    one_at_a_time conda make_environment "$@"
+}
+
+make_environment() {
     local prefix=$root/build/conda/$1
     shift
     if [[ $(cat "$prefix/specs" 2>/dev/null) != "$*" ]]; then
@@ -78,14 +95,14 @@ tools_prefix() {
     fi
 }
 
-# Brings the named targets in build/ up to date. The lock lets two scripts start at once.
+# Brings the named targets in build/ up to date.
 build_default() {
     install_packages "${build_packages[@]}"
-    mkdir -p "$root/build"
-    (
-        flock 9
-        cd "$root"
-        [[ -e build/cmake_install.cmake ]] || cmake --preset default
-        cmake --build build --target "$@" | sed -u '/no work to do/d; /Re-checking globbed/d'
-    ) 9>"$root/build/.lock" >&2
+    one_at_a_time default build_targets "$@" >&2
+}
+
+build_targets() {
+    cd "$root"
+    [[ -e build/cmake_install.cmake ]] || cmake --preset default
+    cmake --build build --target "$@" | sed -u '/no work to do/d; /Re-checking globbed/d'
 }

@@ -22,8 +22,12 @@ static void print_kernels(const struct selection *selection, struct impl_list im
             append_text(line, "%s%s", *line ? " " : "", selection->families[i]->name);
     }
     for (size_t i = 0; i < sets.count; i++) {
-        printf("  %s:\n", sets.items[i]);
-        print_wrapped(stdout, printf("    "), ops[i]);
+        if (printf("  %s:", sets.items[i]) + strlen(ops[i]) < 80) {
+            printf(" %s\n", ops[i]);
+        } else {
+            putchar('\n');
+            print_wrapped(stdout, printf("    "), ops[i]);
+        }
         free(ops[i]);
     }
     names_free(&sets);
@@ -34,13 +38,13 @@ static void print_math_functions(void) {
     for (size_t i = 0; i < family_count(); i++)
         if (family_at(i)->is_math)
             append_text(&names, "%s%s", names ? " " : "", family_at(i)->name);
-    puts("Math functions, at each float dtype, which have a reference and no built-in kernel:");
+    puts("Math functions, at each float dtype, with a reference but no built-in kernel:");
     print_wrapped(stdout, printf("    "), names);
 }
 
 static void print_machine(void) {
     const struct machine *machine = this_machine();
-    printf("\nCPU: %s%s, %d core%s", machine->cpu, machine->emulated ? ", emulated" : "",
+    printf("CPU: %s%s, %d core%s", machine->cpu, machine->emulated ? ", emulated" : "",
            machine->cores, plural(machine->cores));
     for (int level = 0; level < CACHE_LEVELS; level++)
         if (machine->caches[level])
@@ -48,7 +52,7 @@ static void print_machine(void) {
                    (int)(machine->caches[level] >> 10));
     putchar('\n');
     print_wrapped(stdout, printf("  "), machine->features);
-    printf("Implementations:\n  %-11s the reference\n", reference_impl()->name);
+    printf("Implementations, beside the reference, %s:\n", reference_impl()->name);
     for (int i = 0; i < variant_count(); i++) {
         const char *missing = variant_missing_feature(variant_at(i));
         printf("  %-11s %s%s\n", variant_at(i)->name,

@@ -114,10 +114,16 @@ static void race_candidates(struct tuning *tuning, size_t count, const struct st
     size_t fastest = 0;
     for (size_t i = 1; i < count; i++)
         fastest = race_ratio(&race, i, fastest, 1).median < 1 ? i : fastest;
+    double least = 1; /* medians of pairs need not agree on the order, so one may still be ahead */
+    for (size_t i = 0; i < count; i++)
+        least = fmin(least, race_ratio(&race, i, fastest, 0.05).median);
     for (size_t i = 0; i < count; i++) {
         struct timed_choice *candidate = &tuning->choices[i];
         candidate->ns = race_time(&race, i);
         candidate->ratio = race_ratio(&race, i, fastest, 0.05);
+        candidate->ratio.median /= least;
+        candidate->ratio.low /= least;
+        candidate->ratio.high /= least;
         candidate->tie = candidate->finalist && candidate->ratio.low <= too_close_to_matter;
     }
     race_free(&race);

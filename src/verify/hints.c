@@ -35,23 +35,34 @@ struct retrial {
     struct impl relaxed;
     struct diagnosis *failures; /* of the last run */
     size_t count;
+    bool is_partial; /* some deep checks were not selected, so they were not run again either */
 };
 
 static bool has_passed(const struct score *score) {
     return score->state == SCORE_DONE && !score->refusal[0] && !has_failure(score);
 }
 
-static bool passed_without_advice(const struct retrial *it, const struct task *again) {
-    for (const struct task *task = it->done->tasks; task < it->done->tasks + it->done->task_count;
-         task++)
+/* NULL if that task was not selected. */
+static const struct score *first_score(const struct retrial *it, const struct task *again) {
+    const struct task_plan *plan = it->done;
+    for (const struct task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
         for (size_t k = 0; k < task->sweep.count; k++)
             if (task->check == again->check && task->sweep.slice == again->sweep.slice &&
                 same_kernel(&task->sweep.kernels[k], it->kernel))
-                return has_passed(&task->sweep.scores[k]);
-    return false;
+                return &task->sweep.scores[k];
+    return NULL;
 }
 
-/* The thin sweeps are all run again. Of the deep ones, those that passed need no excuse. */
+/* A deep check is run again only if it did not pass, so that a hint at most doubles the time. */
+static void keep_only_failed(struct retrial *it, const struct task_plan *plan) {
+    for (const struct task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
+        const struct score *score = first_score(it, task);
+        it->is_partial |= !score;
+        if (!score || has_passed(score))
+            *task->sweep.scores = (struct score){SCORE_DONE, .calls = 1};
+    }
+}
+
 static bool passes_everything(struct retrial *it, enum depth depth) {
     const struct verification *original = it->original;
     struct impl *only = &it->relaxed;
@@ -66,9 +77,8 @@ static bool passes_everything(struct retrial *it, enum depth depth) {
             subject = original->subjects[i];
     struct task_plan plan = plan_make(
         &(struct verification){{&only, 1}, &subject, 1, depth, .seed = original->seed}, NULL);
-    for (const struct task *task = plan.tasks; task < plan.tasks + plan.task_count; task++)
-        if (depth > DEPTH_QUICK && passed_without_advice(it, task))
-            *task->sweep.scores = (struct score){SCORE_DONE, .calls = 1};
+    if (depth > DEPTH_QUICK)
+        keep_only_failed(it, &plan);
     struct mailbox mailbox = mailbox_open();
     run_plan(&plan, original->jobs, &mailbox, true);
     bool whole = true, called = false;
@@ -99,15 +109,15 @@ static bool settle(struct retrial *retrial, enum depth depth) {
     return false;
 }
 
-static char *suggest(const struct contract *advice) {
+static char *suggest(const struct contract *advice, bool is_partial) {
     AUTO_FREE char *words = contract_words(advice, ~0U),
                    *unchecked = words_stop_checking(advice->words);
     for (char *space = words; (space = strchr(space, ' '));)
         *space = ',';
-    return format_text(
-        "\nThe kernel passes every check with --relax %s, or with that in its contract.\n"
-        "That stops checking %s.",
-        words, unchecked);
+    return format_text("\nThe kernel passes %s with --relax %s, or with that in its contract.\n"
+                       "That stops checking %s.",
+                       is_partial ? "the selected checks, and all quick ones," : "every check",
+                       words, unchecked);
 }
 
 static bool is_news(const struct diagnosis *diagnosis, const struct diagnosis *known,
@@ -151,7 +161,7 @@ struct second_look look_again(const struct verification *verification, const str
     /* Most advice that is wrong or incomplete shows so in the thin sweeps, at little cost. */
     if (add_advice(&retrial.advice, diagnoses, count) && settle(&retrial, DEPTH_QUICK) &&
         (verification->depth == DEPTH_QUICK || settle(&retrial, verification->depth)))
-        look.hint = suggest(&retrial.advice);
+        look.hint = suggest(&retrial.advice, retrial.is_partial);
     for (const struct diagnosis *it = retrial.failures; it < retrial.failures + retrial.count; it++)
         if (it->repeats && !it->advice.words)
             add_lead(&look, kernel, (struct failure){it->call, it->finding});

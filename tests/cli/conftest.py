@@ -1,8 +1,11 @@
 """Fixtures for tests that use the kbench binary as a user would. CTest sets KBENCH."""
 
+import contextlib
 import json
 import os
 import subprocess
+import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -44,9 +47,27 @@ def root():
     return ROOT
 
 
+def link_compiled_code(source, destination):
+    for entry in source.glob("*.so"):
+        with contextlib.suppress(OSError):  # another session got there first
+            if time.time() - entry.stat().st_mtime > 24 * 3600:
+                entry.unlink()
+            else:
+                os.link(entry, destination / entry.name)
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+def private_cache():
+    """Tuned winners stay in one session. Compiled code is named by its hash, so it is passed on."""
+    shared = ROOT / "build" / "test-cache"
+    shared.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="test-cache.", dir=shared.parent) as folder:
+        os.environ["XDG_CACHE_HOME"] = folder
+        own = Path(folder, "kbench")
+        own.mkdir(0o700)
+        link_compiled_code(shared, own)
+        yield
+        link_compiled_code(own, shared)
 
 
 @pytest.fixture(autouse=True)

@@ -77,7 +77,7 @@ def test_the_named_relaxation_excuses_the_call(diagnoses):
         (result["replay"], advice[1])
         for failures in diagnoses.values()
         for result in failures[:1]
-        if (advice := re.search(r"passes every check with --relax (\S+),", result["detail"]))
+        if (advice := re.search(r"passes .* with --relax (\S+),", result["detail"]))
     }
     assert advised
     for replay, word in advised:
