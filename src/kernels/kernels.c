@@ -137,7 +137,7 @@ INLINE vec alternate_sqrt(const vec *in) {
         if (suits_any_order(FEEDBACK_PLAN(op), dims[0], steps))                                    \
             CALL(any_order_##op);                                                                  \
         else                                                                                       \
-            feed_back_in_order(FEEDBACK_PLAN(op), args, dims[0], steps);                           \
+            feed_back_in_order(FEEDBACK_PLAN(op), args, dims[0], steps, strategy);                 \
     }
 
 #define DEFINE_BINARY(op)                                                                          \
@@ -252,12 +252,17 @@ INLINE bool stop_at_early_nan(char **args, ptrdiff_t n, ptrdiff_t step) {
 #define DEFINE_max DEFINE_BY_LAYOUT
 #define DEFINE_min DEFINE_BY_LAYOUT
 #if LANE_IS_FLOAT
+/* A vector of f64 is one group, which is too little work to hide a picker's branches. */
+INLINE bool sums_narrower(ptrdiff_t n, ptrdiff_t step) {
+    return (VEC_MASKS && !MANY_LANES && step != -LANE_BYTES) || reduces_narrower(n, step);
+}
+
 #define DEFINE_sum(op)                                                                             \
     KERNEL_HEAD(OWN(op)) {                                                                         \
-        if (steps[0] != LANE_BYTES && reduces_narrower(dims[0], steps[0]))                         \
+        if (steps[0] != LANE_BYTES && sums_narrower(dims[0], steps[0]))                            \
             CALL(NARROWER(op));                                                                    \
         else                                                                                       \
-            store_sum_onto(args[1], 0, args[0], steps[0], dims[0]);                                \
+            store_sum_onto(args[1], 0, args[0], steps[0], dims[0], strategy);                      \
     }
 #else
 #define DEFINE_sum DEFINE_BY_LAYOUT

@@ -247,8 +247,9 @@ INLINE void reduce_in_any_order(struct feedback_plan plan, char **args, ptrdiff_
 
 /* For any call that feeds_back. */
 INLINE void feed_back_in_order(struct feedback_plan plan, char **args, ptrdiff_t n,
-                               const ptrdiff_t *steps) {
+                               const ptrdiff_t *steps, const struct strategy *strategy) {
     const struct chain chain = {args[1], args[2], steps[1], steps[2], n};
+    (void)strategy; /* only float sums need it */
     if (n <= 0)
         return;
 #if LANE_IS_FLOAT
@@ -257,7 +258,7 @@ INLINE void feed_back_in_order(struct feedback_plan plan, char **args, ptrdiff_t
         if (UNLIKELY(is_nan_bits(bits)))
             UNALIGNED(ulane, chain.out) = bits | QUIET_BIT;
         else
-            store_sum_onto(chain.out, real_at(chain.out), chain.in, chain.in_step, n);
+            store_sum_onto(chain.out, real_at(chain.out), chain.in, chain.in_step, n, strategy);
         return;
     }
 #endif

@@ -30,7 +30,10 @@ INLINE void store_block(char *p, const vec *results, int count, bool streaming, 
 /* Stores whole blocks of `unroll` vectors from element i, while their last starts before `to`. */
 INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll, char *out,
                             ptrdiff_t i, ptrdiff_t to, struct memory_hints hints) {
-    struct source last = *source;
+    struct source usual = *source;
+    usual.has_room = VEC_MASKS && unroll > 1 && (layout == 2 || layout == 3);
+    to -= usual.has_room;
+    struct source last = usual;
     if (unroll > 1 && source->plan.alternate)
         last.plan.op = source->plan.alternate;
     ROLLED
@@ -39,7 +42,7 @@ INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll,
         vec results[MAX_UNROLL];
         UNROLLED
         for (int u = 0; u < unroll - 1; u++) {
-            results[u] = fetch(source, layout, i + u * LANES);
+            results[u] = fetch(&usual, layout, i + u * LANES);
             keep_memory_order();
         }
         results[unroll - 1] = fetch(&last, layout, i + (unroll - 1) * LANES);

@@ -76,11 +76,15 @@ INLINE bool suits_common(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps) 
            (step == -LANE_BYTES || step == 2 * LANE_BYTES || step == 3 * LANE_BYTES);
 }
 
-INLINE bool suits_gathered(struct plan plan, const ptrdiff_t *steps) {
+INLINE bool suits_gathered(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps,
+                           const struct strategy *strategy) {
     bool suits = HAS_gathered_LOOP && steps[plan.inputs] == LANE_BYTES;
-    EACH_INPUT (k, plan)
+    size_t bytes = touched(LANE_BYTES, n);
+    EACH_INPUT (k, plan) {
         suits &= is_scalar(plan, k) || LANES <= 4 || distance_of(steps[k]) > 2 * LANE_BYTES;
-    return suits;
+        bytes += touched(steps[k], n);
+    }
+    return suits && bytes < strategy->streaming_bytes;
 }
 
 /* Calls a kernel on the same elements from the other end. */
@@ -136,7 +140,7 @@ INLINE void map_strided(struct plan plan, struct map_functions functions, char *
     const ptrdiff_t long_elements = 4 * (ptrdiff_t)ROUTED_ELEMENTS;
     if (HAS_scattered_LOOP && has_dense_inputs(plan, steps))
         run_loop(plan, functions.scattered, false, args, whole, steps, strategy, long_elements);
-    else if (suits_gathered(plan, steps))
+    else if (suits_gathered(plan, n, steps, strategy))
         run_loop(plan, functions.gathered, false, args, whole, steps, strategy, long_elements);
     else
         run_loop(plan, functions.any, true, args, whole, steps, strategy, PICKED_ELEMENTS);

@@ -34,6 +34,7 @@ struct source {
     ptrdiff_t step[MAX_INPUTS];
     vec scalar[MAX_INPUTS];
     const struct picker *pickers; /* one for each input; only for LAYOUT_ANY */
+    bool has_room; /* a constant: another element follows each vector that is fetched */
 };
 
 #ifdef __clang__ /* without a literal bound it keeps the plan in memory, and calls the op */
@@ -69,6 +70,7 @@ INLINE bool has_dense_inputs(struct plan plan, const ptrdiff_t *steps) {
 INLINE void open_source(struct source *source, struct plan plan, char **args,
                         const ptrdiff_t *steps) {
     source->plan = plan;
+    source->has_room = false;
     EACH_INPUT (k, plan) {
         source->start[k] = args[k];
         source->step[k] = steps[k];
@@ -135,6 +137,8 @@ INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t 
     if (layout == LAYOUT_GATHERED)
         return gather(opaque_offset(source->start[k], i * source->step[k]), source->step[k]);
 #if VEC_MASKS
+    if (source->has_room)
+        return pick_with_room(source->start[k] + i * layout * LANE_BYTES, layout * LANE_BYTES);
     if (layout == LAYOUT_PICKED) {
         const char *at = opaque_offset(source->start[k], i * source->step[k]);
         if (source->step[k] == LANE_BYTES)

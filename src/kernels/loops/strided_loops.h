@@ -67,9 +67,12 @@ INLINE void loop_common(struct plan plan, LOOP_PARAMETERS) {
         LOOP_AT_STEP(3);
 }
 
-/* A load for each lane of each array. The output is contiguous. */
+/* A load for each lane of each array. The output is contiguous. The loop is so short that a branch
+ * for each hint would slow it by a quarter, so a call that is due any takes loop_any. */
 INLINE void loop_gathered(struct plan plan, LOOP_PARAMETERS) {
-    loop_in_layout(plan, LAYOUT_GATHERED, 1, args, steps, pickers, from, end, hints);
+    (void)hints;
+    loop_in_layout(plan, LAYOUT_GATHERED, 1, args, steps, pickers, from, end,
+                   (struct memory_hints){0});
 }
 
 #if VEC_MASKS

@@ -174,16 +174,17 @@ INLINE void add_in_step(part *sums, const struct source *source, int layout,
     if (layout == LAYOUT_DENSE) { /* a vector holds the sums of two quarters */
         real pairs[] = {-(real){0}, -(real){0}};
         const char *p = source->start[0], *end = p + n * LANE_BYTES;
-#if !LANE_IS_HALF
-        /* Whole vectors take half the loads, so twice the memory is in flight. */
+#if !LANE_IS_F16
+        /* Whole vectors take fewer loads, so more of the memory is in flight. */
         ROLLED
         for (; end - p >= VEC_BYTES; p += VEC_BYTES) {
             UNROLLED
             for (ptrdiff_t k = 0; k < 2; k++) {
                 vec a = load_once(p + cursor[2 * k] * LANE_BYTES),
                     b = load_once(p + cursor[2 * k + 1] * LANE_BYTES);
-                pairs[k] += pair_halves(a, b, 0);
-                pairs[k] += pair_halves(a, b, 1);
+                UNROLLED
+                for (int group = 0; group < LANES / GROUP; group++)
+                    pairs[k] += pair_groups(a, b, group);
             }
         }
 #endif
@@ -251,8 +252,13 @@ INLINE real_lane join_quarters(const struct nodes *all) {
     return (SUM_OF(*all, 0) + SUM_OF(*all, 1)) + (SUM_OF(*all, 2) + SUM_OF(*all, 3));
 }
 
+/* Only where each line takes several instructions: other loops keep enough loads in flight. */
+INLINE bool gains_by_prefetching(int layout) {
+    return FOLLOWS_STRATEGY && (LANE_IS_HALF || (LANE_BITS == 32 && layout != LAYOUT_DENSE));
+}
+
 /* Walks the quarters in step, with a stack: a function that is always inlined cannot recurse. */
-INLINE real_lane sum_tree(const struct source *source, int layout, ptrdiff_t n) {
+INLINE real_lane sum_tree(const struct source *source, int layout, ptrdiff_t n, ptrdiff_t ahead) {
     ptrdiff_t cursor[QUARTERS];
     struct nodes now = split_in_quarters(n, cursor);
     struct nodes stack[64];  /* the sizes of right children, and the sums of left ones */
@@ -263,6 +269,10 @@ INLINE real_lane sum_tree(const struct source *source, int layout, ptrdiff_t n) 
                 top->size[q] = now.size[q] - left_size(now.size[q]);
                 now.size[q] = left_size(now.size[q]);
             }
+        }
+        if (gains_by_prefetching(layout) && UNLIKELY(ahead)) {
+            EACH_QUARTER (q)
+                read_ahead(source, layout, cursor[q], now.size[q], ahead);
         }
         sum_leaves(source, layout, cursor, &now);
         for (; went_right & 1; went_right >>= 1) {
@@ -282,7 +292,8 @@ INLINE real_lane sum_tree(const struct source *source, int layout, ptrdiff_t n) 
     }
 }
 
-INLINE real_lane sum_array(int layout, const char *p, ptrdiff_t step, ptrdiff_t n) {
+INLINE real_lane sum_array(int layout, const char *p, ptrdiff_t step, ptrdiff_t n,
+                           ptrdiff_t ahead) {
     struct source source;
     struct picker picker;
     open_array(&source, p, step);
@@ -290,12 +301,12 @@ INLINE real_lane sum_array(int layout, const char *p, ptrdiff_t step, ptrdiff_t 
         attach_pickers(&source, &picker, n);
     if (layout != LAYOUT_DENSE && n <= LEAF)
         return sum_leaf(&source, layout, n);
-    return sum_tree(&source, layout, n);
+    return sum_tree(&source, layout, n, ahead);
 }
 
 #define SUM_IN_LAYOUT(name, layout)                                                                \
-    OUTLINE real_lane name(const char *p, ptrdiff_t step, ptrdiff_t n) {                           \
-        return sum_array(layout, p, step, n);                                                      \
+    OUTLINE real_lane name(const char *p, ptrdiff_t step, ptrdiff_t n, ptrdiff_t ahead) {          \
+        return sum_array(layout, p, step, n, ahead);                                               \
     }
 SUM_IN_LAYOUT(sum_long_dense, LAYOUT_DENSE)
 SUM_IN_LAYOUT(sum_backwards, -1)
@@ -306,15 +317,20 @@ OUTLINE ulane nan_of_sum(const char *p, ptrdiff_t step, ptrdiff_t n) {
     return find_in_array(p, step, n, INFINITY_BITS + 1, SIGN_BIT - 1, DEFAULT_NAN_BITS) | QUIET_BIT;
 }
 
-OUTLINE void store_any_sum(char *out, real_lane start, const char *p, ptrdiff_t step, ptrdiff_t n) {
-    real_lane sum = start + (step == LANE_BYTES && n > LEAF        ? sum_long_dense
-                             : VEC_SHUFFLES && step == -LANE_BYTES ? sum_backwards
-                                                                   : sum_strided)(p, step, n);
+OUTLINE void store_any_sum(char *out, real_lane start, const char *p, ptrdiff_t step, ptrdiff_t n,
+                           const struct strategy *strategy) {
+    /* Each quarter gets half the distance. */
+    ptrdiff_t ahead = input_distance_for(strategy, touched(step, n), distance_of(step)) / 2;
+    real_lane sum =
+        start + (step == LANE_BYTES && n > LEAF        ? sum_long_dense
+                 : VEC_SHUFFLES && step == -LANE_BYTES ? sum_backwards
+                                                       : sum_strided)(p, step, n, ahead);
     UNALIGNED(ulane, out) = UNLIKELY(__builtin_isnan(sum)) ? nan_of_sum(p, step, n) : rounded(sum);
 }
 
 /* Stores `start`, which is no NaN, plus the elements' sum. A short one needs no stack frame. */
-INLINE void store_sum_onto(char *out, real_lane start, const char *p, ptrdiff_t step, ptrdiff_t n) {
+INLINE void store_sum_onto(char *out, real_lane start, const char *p, ptrdiff_t step, ptrdiff_t n,
+                           const struct strategy *strategy) {
     if (step == LANE_BYTES && n <= LEAF) {
         struct source source;
         open_array(&source, p, LANE_BYTES);
@@ -324,6 +340,6 @@ INLINE void store_sum_onto(char *out, real_lane start, const char *p, ptrdiff_t 
             return;
         }
     }
-    store_any_sum(out, start, p, step, n);
+    store_any_sum(out, start, p, step, n, strategy);
 }
 #endif

@@ -36,32 +36,24 @@ INLINE char *write_exact_run(const struct exact_writer *writer, char *out, const
 }
 
 INLINE char *write_exact_runs(const struct exact_writer *writer, char *out, const char *p,
-                              const char *counts, ptrdiff_t count_step, ptrdiff_t n) {
+                              const char *counts, ptrdiff_t n) {
     ROLLED
-    for (; n > 0; n--, p += writer->chunk, counts += count_step)
+    for (; n > 0; n--, p += writer->chunk, counts += sizeof(int64_t))
         out = write_exact_run(writer, out, p, UNALIGNED(int64_t, counts));
     return out;
 }
 
-/* For a shared count. */
-static void repeat_exactly(const struct repeat_job *job) {
-    const struct exact_writer writer =
-        exact_writer_for(job->chunk, job->source + job->source_bytes);
-    write_exact_runs(&writer, job->out, job->source, job->counts, 0, job->n);
-}
-
-/* Returns false, and writes nothing, if this path does not suit. */
-INLINE bool try_few_runs(char **args, const ptrdiff_t *dims, ptrdiff_t count_step) {
+/* For a count each. Returns false, and writes nothing, if this path does not suit. */
+INLINE bool try_few_runs(char **args, const ptrdiff_t *dims) {
     ptrdiff_t rows = dims[0], n = dims[1], chunk = dims[2];
-    /* Rows that are alike, as chunks with a shared count are, soon repay a period, and sparse
-     * counts a list. */
-    ptrdiff_t few = count_step == 0 || rows >= 8 || 4 * dims[3] <= n ? 16 : 64;
+    /* Many rows soon repay a period, and sparse counts a list. */
+    ptrdiff_t few = rows >= 8 || 4 * dims[3] <= n ? 16 : 64;
     if (rows * n > few || chunk >= VEC_BYTES || rows * dims[3] * chunk > PAGE_BYTES)
         return false;
     const struct exact_writer writer = exact_writer_for(chunk, args[0] + rows * n * chunk);
     const char *p = args[0], *counts = args[1];
     for (char *out = args[2]; rows > 0; rows--, p += n * chunk)
-        out = write_exact_runs(&writer, out, p, counts, count_step, n);
+        out = write_exact_runs(&writer, out, p, counts, n);
     return true;
 }
 #endif

@@ -27,7 +27,7 @@ INLINE void pack_runs(const struct repeat_job *shared, ptrdiff_t slot) {
              count += slots * sizeof(int64_t), p += slots * job.chunk) {
             vec counts = load_once(count);
             if (UNLIKELY(any_above((vec_u64)counts, most))) {
-                out = write_exact_runs(&writer, out, p, count, sizeof(int64_t), slots);
+                out = write_exact_runs(&writer, out, p, count, slots);
                 continue;
             }
             out += store_ranked(out,
@@ -35,7 +35,7 @@ INLINE void pack_runs(const struct repeat_job *shared, ptrdiff_t slot) {
                                 ranks, shuffle_windows(counts, slot_of * (uint8_t)sizeof(int64_t)));
         }
         ptrdiff_t left = (counts_end - count) / (ptrdiff_t)sizeof(int64_t);
-        out = write_exact_runs(&writer, out, p, count, sizeof(int64_t), left);
+        out = write_exact_runs(&writer, out, p, count, left);
         p += left * job.chunk;
     }
 }

@@ -30,6 +30,10 @@ INLINE ptrdiff_t rows_in_period(struct row_shape row) {
     while (2 * rows * row.source_bytes <= VEC_BYTES &&
            2 * rows * row.out_bytes <= MAX_PERIOD_BYTES && 2 * rows * rows * row.n <= row.rows)
         rows *= 2;
+    /* If most counts are zero, it takes more rows than that to fill a store. */
+    while ((rows + 1) * row.source_bytes <= MAX_PERIOD_SOURCE &&
+           (rows + 1) * row.out_bytes <= VEC_BYTES && 2 * rows * rows * row.n <= row.rows)
+        rows++;
     return rows;
 }
 

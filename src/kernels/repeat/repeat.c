@@ -3,6 +3,7 @@
 
 #include "kernels/names.h"
 #include "kernels/repeat/cycle.h"
+#include "kernels/repeat/equal_runs.h"
 #include "kernels/repeat/even_runs.h"
 #include "kernels/repeat/few_copies.h"
 #include "kernels/repeat/long_runs.h"
@@ -57,7 +58,7 @@ static void repeat_unaligned(const struct repeat_job *job, ptrdiff_t total, ptrd
     if (job->chunk == VEC_BYTES)
         repeat_wide_chunks(job);
     else if (job->count_step == 0)
-        repeat_exactly(job);
+        repeat_equal_runs(job->out, job->source, job->n, job->chunk, longest);
     else if (4 * total <= job->n && !has_short_far_rows)
         repeat_sparse_runs(job);
     else if (longest <= MAX_SLOT_BYTES && job->chunk <= MAX_SLOT_BYTES / 2 && job->n >= 32)
@@ -142,7 +143,7 @@ OUTLINE void repeat_something(char **args, const ptrdiff_t *dims, const ptrdiff_
                    dims[0] * dims[1] * dims[2], strategy))
         return;
 #if VEC_MASKS
-    if (try_few_runs(args, dims, steps[1]))
+    if (steps[1] == 0 ? try_few_equal_runs(args, dims) : try_few_runs(args, dims))
         return;
 #else
     if (try_few_copies(args, dims, steps[1]))

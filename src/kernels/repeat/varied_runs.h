@@ -169,7 +169,7 @@ static void repeat_varied_runs(const struct repeat_job *job, ptrdiff_t longest) 
         if (job->rows > 1) /* masked loads at the end of every row would stop the prefetching */
             loops_of_wide[1](&at, &limits, &writer);
         ptrdiff_t left = (limits.count_end - at.count) / (ptrdiff_t)sizeof(int64_t);
-        at.out = write_exact_runs(&writer, at.out, at.source, at.count, sizeof(int64_t), left);
+        at.out = write_exact_runs(&writer, at.out, at.source, at.count, left);
         at.source += left * writer.chunk;
     }
 }

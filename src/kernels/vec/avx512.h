@@ -43,10 +43,10 @@ INLINE vec_u8 merge_windows(vec_u8 others, vec_u8 windows, vec_u8 indices) {
                                                 (isa_int)windows);
 }
 
-/* shuffle_windows over `others`, in the bytes whose bit is set. */
-INLINE vec_u8 shuffle_into(vec_u8 others, uint64_t bits, vec_u8 windows, vec_u8 indices) {
-    return (vec_u8)_mm512_mask_permutexvar_epi8((isa_int)others, bits, (isa_int)indices,
-                                                (isa_int)windows);
+/* shuffle_two_windows in the bytes whose bit is set. The others keep their indices. */
+INLINE vec_u8 replace_indices(vec_u8 indices, uint64_t bits, vec_u8 low, vec_u8 high) {
+    return (vec_u8)_mm512_mask2_permutex2var_epi8((isa_int)low, (isa_int)indices, bits,
+                                                  (isa_int)high);
 }
 
 INLINE uint64_t bytes_equal_to(vec_u8 v, uint8_t value) {
@@ -150,11 +150,6 @@ INLINE real estimate_inverse_sqrt(real x) {
     return ISA(VEC_JOIN(rsqrt14_, REAL_SUFFIX))(x);
 }
 
-/* The lower halves of a and b, or the upper. */
-INLINE __m512 pair_halves(__m512 a, __m512 b, int which) {
-    return which ? _mm512_shuffle_f32x4(a, b, 0xee) : _mm512_shuffle_f32x4(a, b, 0x44);
-}
-
 INLINE __m256 half_of_reals(real x, ptrdiff_t which) {
     return which ? _mm512_extractf32x8_ps((__m512)x, 1) : _mm512_castps512_ps256((__m512)x);
 }
@@ -194,6 +189,18 @@ INLINE real load_two_groups(const char *low, const char *high) {
                              FRACTION_BITS);
     return _mm512_insertf32x8(_mm512_castps256_ps512(UNALIGNED(__m256, low)),
                               UNALIGNED(__m256, high), 1);
+}
+
+/* One of a's groups of eight bf16 or f32, and then the same one of b's, as floats. */
+INLINE real pair_groups(vec a, vec b, int group) {
+#define FROM_BOTH(i) ((i) / 16 * 32 + (i) / 2 % 8)
+    const __mmask32 upper_halves = 0xaaaaaaaa;
+    vec_u16 indices = (vec_u16){EACH_16(FROM_BOTH)} + (uint16_t)(8 * group);
+    if (LANE_IS_BF16)
+        return (real)_mm512_maskz_permutex2var_epi16(upper_halves, (isa_int)a, (isa_int)indices,
+                                                     (isa_int)b);
+    return group ? _mm512_shuffle_f32x4((real)a, (real)b, 0xee)
+                 : _mm512_shuffle_f32x4((real)a, (real)b, 0x44);
 }
 
 INLINE vec narrow_to_f16(real low, real high) {

@@ -5,34 +5,36 @@
 #include "kernels/vec/strided.h"
 
 #if VEC_MASKS
-/* Each byte comes from one piece, so one vector of indices serves them all. A piece costs as much
- * as gathering four elements. */
-enum { PICKER_PIECES = LANES / 4 - (LANES > 16) };
+/* A piece is two vectors, and costs as much as gathering six elements. Each byte comes from one
+ * piece, so one vector of indices serves them all. */
+enum { PIECE_BYTES = 2 * VEC_BYTES, PICKER_PIECES = LANES / 6 };
 
 struct picker {
-    ptrdiff_t pieces, first_offset, last_offset;
+    ptrdiff_t pieces, first_offset, last_low, last_high; /* the last piece ends with the span */
     vec_u8 indices;
-    uint64_t bytes_from[PICKER_PIECES];
+    uint64_t bytes_from[PICKER_PIECES]; /* the last piece's come first */
 };
 
 INLINE bool suits_picker(ptrdiff_t step) {
-    return distance_of(step) >= LANE_BYTES && distance_of(step) <= PICKER_PIECES * LANE_BYTES;
+    return distance_of(step) >= LANE_BYTES &&
+           distance_of(step) <= PICKER_PIECES * (ptrdiff_t)PIECE_BYTES / LANES;
 }
 
 OUTLINE void fill_picker(struct picker *picker, ptrdiff_t step) {
-    ptrdiff_t span = window_span(step), pieces = (span + VEC_BYTES - 1) / VEC_BYTES;
-    picker->pieces = pieces > 2 ? pieces : 2; /* a second that repeats the first saves a branch */
-    picker->first_offset = step < 0 ? LANE_BYTES - span : 0;
-    picker->last_offset = picker->first_offset + span - VEC_BYTES;
-    vec_u16 even = even_positions(step, picker->first_offset), odd = odd_positions(even, step);
-    vec_u8 piece = (vec_u8)(even / VEC_BYTES | odd / VEC_BYTES << 8);
-    vec_u8 position = (vec_u8)((even & 0xff) | odd << 8),
-           in_last = (vec_u8)(piece == (uint8_t)(picker->pieces - 1));
-    /* The last piece overlaps the one before. Its indices are those of a second window. */
-    picker->indices = position + (in_last & (uint8_t)(2 * (ptrdiff_t)VEC_BYTES - span));
+    ptrdiff_t span = window_span(step), first = step < 0 ? LANE_BYTES - span : 0;
+    ptrdiff_t whole_pieces = (ptrdiff_t)((size_t)(span - 1) / PIECE_BYTES);
+    picker->pieces = whole_pieces + 1;
+    picker->first_offset = first;
+    picker->last_low = first + (whole_pieces ? span - PIECE_BYTES : 0);
+    picker->last_high = first + span - VEC_BYTES;
+    vec_u16 even = even_positions(step, first), odd = odd_positions(even, step);
+    vec_u8 vector = (vec_u8)(even / VEC_BYTES | odd / VEC_BYTES << 8);
+    vec_u8 position = (vec_u8)((even & 0xff) | odd << 8);
+    vec_u8 is_moved = (vec_u8)(vector >= (uint8_t)(whole_pieces ? 2 * whole_pieces : 1));
+    picker->indices = position - (is_moved & (uint8_t)span);
     ROLLED
-    for (ptrdiff_t k = 0; k < pieces - 1; k++)
-        picker->bytes_from[k] = bytes_equal_to(piece, (uint8_t)k);
+    for (ptrdiff_t k = 0; k <= whole_pieces && whole_pieces; k++)
+        picker->bytes_from[k] = bytes_equal_to(vector >> 1, (uint8_t)(k ? k - 1 : whole_pieces));
 }
 
 /* For n elements. A picker with no pieces gathers instead. */
@@ -44,15 +46,16 @@ INLINE void prepare_picker(struct picker *picker, ptrdiff_t step, ptrdiff_t n) {
 }
 
 INLINE vec pick(const struct picker *picker, const char *p) {
-    vec_u8 last = (vec_u8)load(p + picker->last_offset);
+    vec_u8 low = (vec_u8)load(p + picker->last_low), high = (vec_u8)load(p + picker->last_high);
+    if (PICKER_PIECES == 1 || LIKELY(picker->pieces == 1))
+        return (vec)shuffle_two_windows(low, high, picker->indices);
+    vec_u8 v = replace_indices(picker->indices, picker->bytes_from[0], low, high);
     p += picker->first_offset;
-    if (LIKELY(picker->pieces == 2))
-        return (vec)shuffle_two_windows((vec_u8)load(p), last, picker->indices);
-    vec_u8 v = shuffle_windows(last, picker->indices);
+    ptrdiff_t k = 1;
     ROLLED
-    for (ptrdiff_t k = 0; k < picker->pieces - 1; k++)
-        v = shuffle_into(v, picker->bytes_from[k], (vec_u8)load(p + k * VEC_BYTES),
-                         picker->indices);
+    do
+        v = replace_indices(v, picker->bytes_from[k], (vec_u8)load(p), (vec_u8)load(p + VEC_BYTES));
+    while (p += PIECE_BYTES, PICKER_PIECES > 2 && ++k < picker->pieces);
     return (vec)v;
 }
 

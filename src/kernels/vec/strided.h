@@ -114,6 +114,22 @@ INLINE vec_u8 piece_indices(ptrdiff_t step, ptrdiff_t offset) {
     return (vec_u8)(index_in_window(even) | index_in_window(odd_positions(even, step)) << 8);
 }
 
+#if VEC_MASKS
+/* For a constant step of two or three elements, if another element follows the vector's. The pieces
+ * can then lie end to end, so that none crosses a line unless the first does. */
+INLINE vec pick_with_room(const char *p, ptrdiff_t step) {
+    vec_u8 first = (vec_u8)load_once(p);
+    keep_memory_order();
+    vec_u16 even = even_positions(step, 0);
+    vec_u8 v = shuffle_two_windows(first, (vec_u8)load(p + VEC_BYTES),
+                                   (vec_u8)(even | odd_positions(even, step) << 8));
+    if (step > 2 * LANE_BYTES)
+        v = merge_windows(v, (vec_u8)load(p + 2 * (ptrdiff_t)VEC_BYTES),
+                          piece_indices(step, 2 * (ptrdiff_t)VEC_BYTES));
+    return (vec)v;
+}
+#endif
+
 /* For a constant step that suits picking. With `one_window`, only the first window's elements. */
 INLINE vec pick_at_step(const char *p, ptrdiff_t step, bool one_window) {
     int pieces = pieces_for(step);
