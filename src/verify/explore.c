@@ -227,13 +227,27 @@ static void try_path(struct explorer *explorer, struct found_path path, double b
     race(sweep, start, statics_of(sweep) != statics);
 }
 
-/* A narrow counter or a block loop needs no branch, so a short path is stretched once. */
-static void try_stretched(struct explorer *explorer, struct call call) {
-    enum { PAST_16_BITS = (1 << 16) + 4099 };
-    call.n = PAST_16_BITS;
-    call.pattern = call.pattern < PERIODIC_PATTERNS ? call.pattern : explorer->sweep->plain.pattern;
-    if (sweep_affords(explorer->sweep, 0, 1.0 / 64) && call_cost(&call) < FOUND_BUDGET)
-        try_call(explorer, call, 0, false);
+/* A narrow counter or a block loop needs no branch, so each size of a short path is stretched once.
+ * A total is stretched by its counts. */
+static void try_stretched(struct explorer *explorer, struct call start) {
+    enum { PAST_16_BITS = (1 << 16) + 4099, FEW = 17 };
+    struct sweep *sweep = explorer->sweep;
+    start.pattern = start.pattern < PERIODIC_PATTERNS ? start.pattern : sweep->plain.pattern;
+    for (int size = 0; size < start.op->size_count; size++) {
+        struct call call = start;
+        if (op_has_counts(call.op) && size == SIZE_TOTAL) {
+            memset(call.plants, 0, sizeof call.plants);
+            call.n = MAX(call.n, FEW);
+            call.sizes[SIZE_OUTER] = MIN(call.sizes[SIZE_OUTER], FEW);
+            call.counts.low = howmany(PAST_16_BITS, call.n - 1);
+            call.counts.high = call.counts.low + (call.counts.kind != COUNTS_SHARED);
+            call.counts.kind = MIN(call.counts.kind, COUNTS_RANGE);
+        } else {
+            call.sizes[size] = PAST_16_BITS;
+        }
+        if (sweep_affords(sweep, 0, 1.0 / 64) && call_cost(&call) < 2 * FOUND_BUDGET)
+            try_call(explorer, call, 0, false);
+    }
 }
 
 static void follow_found(struct explorer *explorer) {

@@ -119,7 +119,7 @@ static void change_all_steps(struct mutation *it) {
 struct call shifted(struct sweep *sweep, struct call call) {
     EACH_OPERAND (i, call.op)
         if (!call.gaps[i])
-            call.gaps[i] = item_size(call.op, i) * sweep_random(sweep, 16);
+            call.gaps[i] = call.op->operands[i].dtype->part->size * sweep_random(sweep, 16);
     return call;
 }
 
@@ -138,10 +138,11 @@ static void change_offsets(struct mutation *it) {
     it->call = shifted(it->sweep, it->call);
 }
 
+/* Each degree of misalignment is as likely. */
 static void change_to_odd_addresses(struct mutation *it) {
     EACH_OPERAND (i, it->call.op)
         if (draw(it, 3))
-            it->call.gaps[i] = draw(it, BUFFER_ALIGNMENT);
+            it->call.gaps[i] = ((2 * draw(it, 32) + 1) << draw(it, 4)) % BUFFER_ALIGNMENT;
 }
 
 static void change_end(struct mutation *it) {
@@ -213,13 +214,16 @@ static uint64_t draw_value(struct mutation *it, int operand) {
     return bits;
 }
 
-/* In parts, near either end as often as anywhere. */
+/* In parts, near either end, or where the array may be split, as often as anywhere. */
 static int64_t draw_place(struct mutation *it, int operand) {
     const struct operand *described = &it->call.op->operands[operand];
     int64_t parts = dtype_parts(described->dtype);
     if (call_has_array(&it->call, operand) || operand == it->call.op->counts)
         parts *= (int64_t)MIN(operand_elements(described, it->call.sizes), 0x1p40);
     int64_t inward = draw(it, 3) ? draw_magnitude(it, 7) % MAX(parts, 1) : draw(it, parts);
+    int64_t pieces = 2 + draw(it, 7);
+    if (draw(it, 6) == 0)
+        return MAX(parts / pieces * (1 + draw(it, pieces - 1)) - draw(it, 3), 0);
     return draw(it, 2) ? inward : MAX(parts - 1 - inward, 0);
 }
 

@@ -30,5 +30,5 @@ void learn(struct experience *experience, bool stayed);
 /* The same length, with much of the layout and the scalars drawn afresh. */
 struct call redrawn(struct sweep *sweep, const struct constants *constants, struct call call);
 
-/* Moves each operand by whole items, unless the layout is about where they are. */
+/* Moves each operand by whole numbers, unless the layout is about where they are. */
 struct call shifted(struct sweep *sweep, struct call call);

@@ -345,3 +345,14 @@ def test_32_bit_offsets_on_a_long_path_are_caught(kbench):
     body = """if (d[0] < 300 || s[1] != 1) { COPY return; }
         for (ptrdiff_t i = 0; i < d[0]; i++) a[1][i] = a[0][(int32_t)(i * s[0])];"""
     check(kbench, kernel(body), "paths", code=1)
+
+
+def test_an_element_lost_between_two_halves_is_caught(kbench):
+    source = """KERNEL(kbench_max_u8) {
+        uint8_t most = 0;
+        ptrdiff_t half = d[0] > 300000 ? d[0] / 2 : 0;
+        for (ptrdiff_t i = 0; i < d[0]; i = i + 1 == (half & ~15) ? half : i + 1)
+            most = (uint8_t)a[0][i * s[0]] > most ? a[0][i * s[0]] : most;
+        *a[1] = most;
+    }"""
+    check(kbench, build_text("max", source), "paths", code=1)

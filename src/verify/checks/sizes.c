@@ -60,6 +60,19 @@ static void try_block_edges(struct sweep *sweep, struct call base, int64_t cost)
         }
 }
 
+/* The same where an array may be split among streams or threads. */
+static void try_split_edges(struct sweep *sweep, struct call base, int64_t cost) {
+    static const int64_t pieces[] = {2, 4, 3, 8};
+    for (size_t i = 0; i < 2 * COUNT_OF(pieces); i++) {
+        struct call call = base;
+        int64_t edge = call.n / pieces[i / 2] * (1 + sweep_random(sweep, pieces[i / 2] - 1));
+        call_plant(&call, op_main_operand(call.op), MAX(edge - (int64_t)(i % 2), 0), 1,
+                   sweep_decider(sweep));
+        if (sweep_affords(sweep, cost, i < 4 ? 32 : 4))
+            sweep_try(sweep, &call);
+    }
+}
+
 /* A reduction may stop early at a value that nothing can beat. So each such value comes late, after
  * the one that it only just beats, among others that beat neither. */
 static void try_runners_up(struct sweep *sweep, struct call base) {
@@ -87,6 +100,8 @@ void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost) {
     bool overflows_16_bits = call.n >> 17 == 1; /* in each of many lanes */
     if (call.op->decider != DECIDED_BY_ALL && sweep_affords(sweep, 4 * cost, 4))
         try_block_edges(sweep, call, cost);
+    if (call.op->decider != DECIDED_BY_ALL)
+        try_split_edges(sweep, call, cost);
     if (call.op->decider != DECIDED_BY_ALL && sweep_affords(sweep, 4 * cost, 2))
         try_runners_up(sweep, call);
     if (may_add_up(call.op) && (sweep_affords(sweep, cost, 8) || overflows_16_bits))
