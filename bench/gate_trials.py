@@ -110,7 +110,7 @@ def make_pairs(trial: str, build: Path, work: Path) -> list[Pair]:
         base, head = (
             compile_library(work / f"{n}.so", "gate_kinds.c", f"-DPASSES={n}") for n in (1, 3)
         )
-        return [Pair(base, head, planted=KINDS)]
+        return [Pair(base, head, ["--quick"], KINDS)]
     if trial == "soname":
         base, wrong, slow = (
             shim(work / name / "shim.so", shim(work / name / "libinner.so", library, flag))

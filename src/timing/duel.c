@@ -14,6 +14,7 @@
 #include "engine/library.h"
 #include "engine/workers.h"
 #include "timing/race.h"
+#include "timing/stopwatch.h"
 
 /* A process counts as one sample however long it runs, so each is brief. */
 enum { LEAST_ROUNDS = 6, MOST_SAMPLES = 40 };
@@ -36,7 +37,8 @@ struct sample {
     enum { UNTOUCHED, BEGUN, TAKEN, TOO_SLOW } state;
     double ratios[MOST_SAMPLES], ns[SIDES], bytes;
     size_t count;
-    double began; /* by the clock, once both kernels were found */
+    double began;           /* by the clock, once both kernels were found */
+    double seconds, waited; /* that it took, without and for other programs */
 };
 
 struct record {
@@ -101,7 +103,8 @@ static void take_sample(const struct contest *contest, size_t index) {
                                impl_kernel(duel->impls[!first], &duel->of)};
     *sample = (struct sample){.state = BEGUN};
     require(function_bind(&kernels[0].function) && function_bind(&kernels[1].function));
-    sample->began = now_seconds();
+    struct stopwatch watch = stopwatch_start(true);
+    sample->began = watch.clock;
     stage_for_timing(&stage, &duel->of, kernels, SIDES);
     worker_allow(hang_seconds);
     struct race race;
@@ -119,6 +122,8 @@ static void take_sample(const struct contest *contest, size_t index) {
     sample->bytes = stage_bytes(&stage);
     race_free(&race);
     stage_release(&stage);
+    sample->seconds = stopwatch_seconds(watch);
+    sample->waited = now_seconds() - sample->began - sample->seconds;
     sample->state = sample->count ? TAKEN : TOO_SLOW;
 }
 
@@ -140,7 +145,7 @@ static void sample_open_cases(void *context) {
                 continue;
             take_sample(contest, i);
             if (contest->records[i].evidence.count < look)
-                spent += now_seconds() - contest->samples[i].began;
+                spent += contest->samples[i].seconds;
         }
 }
 
@@ -175,6 +180,8 @@ static size_t run_process(struct contest *contest, struct results *results) {
             contest->deadline += contest->samples[i].began - start;
             starts_free = false;
         }
+        if (contest->samples[i].state == TAKEN && contest->plan->makes_up_for_waits)
+            contest->deadline += contest->samples[i].waited;
         if (contest->samples[i].state == TAKEN)
             record_sample(record, &contest->samples[i], rule_for(contest, i));
         record->is_skipped |= contest->samples[i].state == TOO_SLOW;

@@ -22,6 +22,7 @@ struct duel_plan {
     size_t cases;   /* in all shards, among which the chance of error is shared */
     size_t kernels; /* among whose large cases the budget is shared */
     double budget_seconds;
+    bool makes_up_for_waits; /* time in which other programs had the CPU is not taken from that */
 };
 
 /* Gives the results their times, and the head's their verdicts. A confirmed regression fails. */

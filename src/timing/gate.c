@@ -154,25 +154,29 @@ static void add_further_cases(struct gating *gating, struct impl *head, const st
         return;
     struct gate_cases all =
         further_cases(head, c->op, gating->selected, gating->paths, gating->gate->threshold);
-    struct case_list timed = {0};
+    struct case_list unchecked = {0};
     for (size_t i = 0; i < all.count; i++)
-        if (!all.items[i].left_out)
-            APPEND(timed.items, timed.count, all.items[i].duel.of);
+        if (!all.items[i].left_out && !all.items[i].is_checked)
+            APPEND(unchecked.items, unchecked.count, all.items[i].duel.of);
     size_t next = gating->results->count;
-    check_both(gating, (struct impl_list){both, SIDES}, timed);
+    check_both(gating, (struct impl_list){both, SIDES}, unchecked);
     for (const struct gate_case *it = all.items; it < all.items + all.count; it++) {
         if (it->left_out) {
             struct result *result = results_add(gating->results, &it->duel.of, head->name);
             result->covers = copy_text(it->covers);
             skip(result, it->left_out);
+        } else if (it->is_checked) {
+            results_add(gating->results, &it->duel.of, head->base->name)->side = SIDE_BASE;
+            results_add(gating->results, &it->duel.of, head->name);
+            enter(gating, *it, gating->results->count - SIDES);
         } else {
             enter(gating, *it, next);
             next += SIDES;
         }
     }
-    gating->in_all_shards += timed.count * (size_t)gating->gate->selection->shards;
+    gating->in_all_shards += all.count * (size_t)gating->gate->selection->shards;
     gating->kernels++;
-    free(timed.items);
+    free(unchecked.items);
     gate_cases_free(&all);
 }
 
@@ -214,7 +218,8 @@ bool run_gate(const struct gate *gate, struct results *results) {
             APPEND(gating.heads.items, gating.heads.count, gate->impls.items[i]);
     verify_both(&gating);
     list_duels(&gating);
-    run_duels(&(struct duel_plan){gating.in_all_shards, gating.kernels, budget_of(&gating)},
+    run_duels(&(struct duel_plan){gating.in_all_shards, gating.kernels, budget_of(&gating),
+                                  .makes_up_for_waits = gate->budget_seconds == 0},
               gating.duels, gating.count, results);
     free(gating.heads.items);
     free(gating.selected.items);

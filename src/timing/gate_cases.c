@@ -25,8 +25,9 @@ enum { USUAL_LENGTH = 10000, SHORTEST_STEADY = 4096 };
 enum { MOST_PATHS = 160 };
 
 /* The least thresholds. Where its code lies decides much of a short call's time, and of a branch
- * that cannot be predicted. A large call shares its memory with the machine's other tenants. */
-static const double for_short = 0.5, for_unusual_values = 0.5, for_large = 0.3, for_layouts = 0.15;
+ * that cannot be predicted. A large call shares its memory with the machine's other tenants.
+ * Relinking alone has moved a loop for another layout by 21%. */
+static const double for_noisy = 0.5, for_layouts = 0.3;
 
 /* Each row is a case's parameters. One that the op does not take is passed over. 10,047 is one less
  * than a multiple of 64, so it has the longest tail for any width of vector. */
@@ -48,12 +49,8 @@ struct case_builder {
 
 static double least_threshold(const struct test_case *c) {
     struct test_case plain = case_default(c->op, c->n);
-    if (c->n < SHORTEST_STEADY)
-        return for_short;
-    if (c->data != DATA_ORDINARY)
-        return for_unusual_values;
-    if (case_footprint(c) > LARGE_FROM)
-        return for_large;
+    if (c->n < SHORTEST_STEADY || c->data != DATA_ORDINARY || case_footprint(c) > LARGE_FROM)
+        return for_noisy;
     bool is_plain = c->in_place == NONE && memcmp(c->steps, plain.steps, sizeof c->steps) == 0 &&
                     memcmp(c->offsets, plain.offsets, sizeof c->offsets) == 0;
     return is_plain ? 0 : for_layouts;
@@ -89,7 +86,8 @@ static void add(struct case_builder *builder, const char *covers, const struct t
     if (!left_out && duel.is_large && !case_fits(c))
         left_out = copy_text("it does not fit in this machine's memory");
     builder->large_bytes += !left_out && duel.is_large ? bytes : 0;
-    APPEND(builder->cases.items, builder->cases.count, (struct gate_case){duel, covers, left_out});
+    APPEND(builder->cases.items, builder->cases.count,
+           (struct gate_case){duel, covers, .left_out = left_out});
 }
 
 /* The contracts may move its sizes, but must admit the rest as it is. */
@@ -235,10 +233,12 @@ static int by_rank(const void *left, const void *right) {
 static void add_paths(struct case_builder *builder, struct path_list paths) {
     AUTO_FREE struct ranked_case *found = NULL;
     size_t count = 0, before = builder->cases.count;
+    bool all_passed = true;
     for (const struct path *it = paths.items; it < paths.items + paths.count; it++) {
         if (it->call.op->twin != builder->op->twin ||
             (it->impl != builder->pair.impls[BASE] && it->impl != builder->pair.impls[HEAD]))
             continue;
+        all_passed &= it->passed;
         struct ranked_case next = {case_like(&it->call), .order = count};
         next.of.seed = builder->pair.of.seed;
         if (next.of.n == 0 || !case_check(&next.of) || fit(builder, &next.of))
@@ -254,6 +254,8 @@ static void add_paths(struct case_builder *builder, struct path_list paths) {
             builder->cases.count - before < MOST_PATHS
                 ? NULL
                 : format_text("a kernel gets %d paths at most; --case times any", MOST_PATHS));
+    for (size_t i = before; i < builder->cases.count; i++)
+        builder->cases.items[i].is_checked = all_passed && builder->cases.items[i].duel.is_large;
 }
 
 struct gate_cases further_cases(struct impl *head, const struct op *op, struct case_list usual,

@@ -8,6 +8,8 @@ struct gate_case {
     struct duel duel;
     const char *covers; /* "strided", "path" and so on; NULL for a case that a selector named */
     char *left_out;     /* why it is not timed; or NULL */
+    bool
+        is_checked; /* a large path that both builds have passed, and that is dear to check again */
 };
 
 struct gate_cases {

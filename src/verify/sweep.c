@@ -71,7 +71,7 @@ void sweep_refused(struct sweep *sweep) {
 }
 
 void sweep_found_path(const struct sweep *sweep, const struct call *call) {
-    struct path path = {sweep->kernels->impl, *call};
+    struct path path = {.impl = sweep->kernels->impl, *call};
     if (sweep->mailbox && sweep->kernels->function.library)
         mailbox_send(sweep->mailbox, SENT_PATH, sweep->first_subject, &path, sizeof path);
 }

@@ -185,10 +185,16 @@ static void read_notes(const struct collector *collector, struct mailbox *mailbo
     }
 }
 
-static void read_paths(struct path_list *paths, struct mailbox *mailbox) {
-    EACH_MESSAGE (message, mailbox)
-        if (message->kind == SENT_PATH)
-            APPEND(paths->items, paths->count, *(const struct path *)message->bytes);
+static void read_paths(const struct collector *collector, struct mailbox *mailbox) {
+    struct path_list *paths = collector->verification->paths;
+    EACH_MESSAGE (message, mailbox) {
+        const struct score *score = &collector->plan.scores[message->subject];
+        if (message->kind != SENT_PATH)
+            continue;
+        APPEND(paths->items, paths->count, *(const struct path *)message->bytes);
+        paths->items[paths->count - 1].passed = collector->verification->depth > DEPTH_QUICK &&
+                                                score->state == SCORE_DONE && !has_failure(score);
+    }
 }
 
 /* A kernel's figure goes on the result of its first check. */
@@ -245,7 +251,7 @@ void verify_kernels(const struct verification *verification, struct results *res
     read_notes(&collector, &mailbox);
     read_coverage(&collector, &mailbox);
     if (verification->paths)
-        read_paths(verification->paths, &mailbox);
+        read_paths(&collector, &mailbox);
     if (!verification->explains_nothing)
         explain_all(&collector);
     explain_errors((struct results){results->items + first, results->count - first});

@@ -20,6 +20,7 @@ struct subject {
 struct path {
     const struct impl *impl;
     struct call call;
+    bool passed; /* the kernel was tried on all its paths, the long ones too, and was right */
 };
 
 struct path_list {

@@ -95,7 +95,7 @@ def test_noisy_kinds_get_wider_thresholds_and_contracts_are_kept(kbench):
     report = kbench.report("gate", *sides, "--quick", "--threshold", "10%", code=None)
     covering = [result for result in report["results"] if "covers" in result]
     thresholds = {r["case"].removeprefix("negative/f16/"): r.get("threshold") for r in covering}
-    expected = {"n:10000": 0.1, "n:10047": 0.1, "n:10000/offset:16": 0.15, "n:16": 0.5}
+    expected = {"n:10000": 0.1, "n:10047": 0.1, "n:10000/offset:16": 0.3, "n:16": 0.5}
     assert expected.items() <= thresholds.items()
     left_out = {r["covers"]: r["detail"] for r in covering if "contract" in r.get("detail", "")}
     assert set(left_out) == {"strided", "reversed", "NaNs"}
