@@ -3,6 +3,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "call/confinement.h"
+#include "call/given.h"
 #include "core/error.h"
 #include "core/number.h"
 
@@ -118,6 +120,12 @@ unsigned contract_objections_to_case(const struct contract *contract, const stru
         struct layout layout;
         call_layout(&call, &layout);
         objections |= contract_objections(contract, &call, &layout);
+        for (int i = 0; i < c->op->inputs && c->given; i++) {
+            const struct extent *it = &layout.extents[i];
+            struct view values = {c->given->values[i], it->step, it->length, it->dtype};
+            if (contract_rules_out_values(contract, &c->op->operands[i], values))
+                objections |= contract->words & WORDS_ON_INPUTS;
+        }
     }
     return objections;
 }

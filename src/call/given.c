@@ -103,9 +103,8 @@ static bool find_one_length(const struct loading *loading, struct shape *shape) 
 }
 
 /* Each dimension of an input tells a size. A flat operand takes an array of any shape. */
-static bool find_sizes(const struct loading *loading) {
+static bool read_sizes(const struct loading *loading, bool known[MAX_SIZES], bool adding) {
     struct test_case *c = loading->c;
-    bool known[MAX_SIZES] = {false};
     EACH_INPUT (i, c->op) {
         const struct operand *operand = &c->op->operands[i];
         const struct input_file *file = &loading->files[i];
@@ -116,8 +115,13 @@ static bool find_sizes(const struct loading *loading) {
             struct dimension it = operand->shape[d];
             int64_t length =
                 operand->rank > 1 ? file->header.shape.lengths[d] : file->header.elements;
+            if (dimension_adds(it) != adding)
+                continue;
             if (it.size != NONE && !known[it.size]) {
-                c->sizes[it.size] = length * it.over / it.times;
+                if ((it.other_times && !known[it.other]) || it.plus % it.over)
+                    return FAIL("the inputs' lengths do not tell %s", c->op->sizes[it.size].name);
+                int64_t rest = length * it.over - it.plus - it.other_times * c->sizes[it.other];
+                c->sizes[it.size] = rest > 0 ? rest / it.times : 0;
                 known[it.size] = true;
             }
             if (dimension_length(it, c->sizes) != length ||
@@ -128,6 +132,12 @@ static bool find_sizes(const struct loading *loading) {
     }
     c->n = c->sizes[SIZE_LENGTH];
     return true;
+}
+
+/* An extent such as n+taps-1 tells one size only once the other is known. */
+static bool find_sizes(const struct loading *loading) {
+    bool known[MAX_SIZES] = {false};
+    return read_sizes(loading, known, false) && read_sizes(loading, known, true);
 }
 
 static bool check_ranks(const struct loading *loading) {

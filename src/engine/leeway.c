@@ -9,20 +9,22 @@
 
 enum {
     MOST_COPIED = 1 << 22, /* elements; with more, no bound means much */
-    ELEMENTWISE_ROUNDINGS = 8
+    ELEMENTWISE_ROUNDINGS = 8,
+    STEEPER = 8 /* than the noise of the reference's own rounding can make a slope look */
 };
 
 /* Large enough to stand out from rounding in any format, and small enough to keep slopes. */
-static const double nudge = 0x1p-6;
+static const double coarse_nudge = 0x1p-6;
 
 /* A solution whose inputs are copies, to be changed. */
 struct rerun {
     struct solution solution;
     struct buffer inputs[MAX_OPERANDS], answers[MAX_OPERANDS];
+    double nudge; /* the share by which a value shrinks */
 };
 
 static bool rerun_start(struct rerun *it, const struct op *op, const struct solution *of) {
-    *it = (struct rerun){.solution = *of};
+    *it = (struct rerun){.solution = *of, .nudge = coarse_nudge};
     EACH_OPERAND (i, op) {
         struct view *input = &it->solution.inputs[i], *answer = &it->solution.answers[i];
         if ((i < op->inputs &&
@@ -40,11 +42,18 @@ static void rerun_end(struct rerun *it) {
     }
 }
 
-/* One of these, or else a bit for each input to nudge. */
-enum { FLUSH = -1, MAGNITUDES = -2, NUDGE_AT_RANDOM = -3, NUDGE_REAL_PARTS = -4, FINITE = -5 };
+/* One of these, or else a bit for each input to nudge. Half of the values are chosen at random. */
+enum {
+    FLUSH = -1,
+    MAGNITUDES = -2,
+    NUDGE_HALF = -3,
+    NUDGE_REAL_PARTS = -4,
+    FINITE = -5,
+    NUDGE_OTHER_HALF = -6
+};
 
-static uint64_t changed(const struct dtype *part, uint64_t bits, int change, int input,
-                        int64_t index) {
+static uint64_t changed(const struct dtype *part, uint64_t bits, int change, double nudge,
+                        int input, int64_t index) {
     uint64_t state = (uint64_t)index * MAX_OPERANDS + (uint64_t)input;
     if (change == FLUSH)
         return bits_are_subnormal(part, bits) ? bits & sign_bit(part) : bits;
@@ -52,8 +61,9 @@ static uint64_t changed(const struct dtype *part, uint64_t bits, int change, int
         return power_of_two_bits(part, 0);
     if (change == MAGNITUDES || change == FINITE)
         return change == FINITE ? bits : bits & ~sign_bit(part);
-    if (change == NUDGE_AT_RANDOM ? random_next(&state) & 1
-                                  : change != NUDGE_REAL_PARTS || (index % 2 == 0 && input == 0))
+    if (change == NUDGE_HALF || change == NUDGE_OTHER_HALF
+            ? (random_next(&state) & 1) == (change == NUDGE_HALF)
+            : change != NUDGE_REAL_PARTS || (index % 2 == 0 && input == 0))
         element_from_double(element_to_double(part, bits) * (1 - nudge), part, &bits);
     return bits;
 }
@@ -68,7 +78,7 @@ static void solve_changed(struct stage *stage, struct rerun *it, const struct so
         view_tile(view, of->inputs[i], false);
         for (int64_t k = 0; k < parts; k++)
             store_bits(view_part(view, k), part->size,
-                       changed(part, view_bits(view, k), change, i, k));
+                       changed(part, view_bits(view, k), change, it->nudge, i, k));
     }
     stage_solve(stage, &it->solution);
 }
@@ -86,7 +96,7 @@ static void widen_scales(struct stage *stage, struct rerun *it, const struct sol
     solve_changed(stage, it, of, change);
     for (int64_t i = 0; i < expected.length * dtype_parts(expected.dtype); i++) {
         double value = value_at(other, i), usual = value_at(expected, i);
-        double moved = isfinite(usual) ? fabs(value - usual) / nudge : 0;
+        double moved = isfinite(usual) ? fabs(value - usual) / it->nudge : 0;
         double *scale = &scales[output->elementwise ? i : 0];
         *scale = fmax(*scale, change == MAGNITUDES ? fabs(value) : moved);
     }
@@ -115,12 +125,17 @@ static double longest_chain(const struct stage *stage, const struct judged_outpu
     return terms + ELEMENTWISE_ROUNDINGS;
 }
 
+/* Of a result's scale, that so many roundings can add up to. */
+static double rounding_share(const struct stage *stage, const struct judged_output *output) {
+    const struct dtype *narrow = narrowest_float(stage->call.op);
+    return ldexp(longest_chain(stage, output), -arithmetic_dtype(narrow)->fraction_bits) +
+           ldexp(2, -narrow->fraction_bits);
+}
+
 static void scales_to_bounds(const struct stage *stage, const struct judged_output *output,
                              const double *scales, double *bounds) {
     const struct dtype *narrow = narrowest_float(stage->call.op);
-    double terms = longest_chain(stage, output);
-    double share =
-        ldexp(terms, -arithmetic_dtype(narrow)->fraction_bits) + ldexp(2, -narrow->fraction_bits);
+    double terms = longest_chain(stage, output), share = rounding_share(stage, output);
     uint64_t least = stage->contract.words & WORD_FLUSH ? fraction_mask(narrow) : 1;
     double largest = element_to_double(narrow, infinity_bits(narrow) - 1);
     for (int64_t i = 0; i < output->bound_count; i++)
@@ -141,6 +156,20 @@ static void widen_out_of_range(struct stage *stage, struct rerun *it, const stru
     for (int64_t i = 0; i < output->bound_count; i++)
         if (!output->elementwise || !isfinite(value_at(it->solution.answers[output->operand], i)))
             scales[i] = INFINITY;
+}
+
+/* After a cancellation, as in the variance of nearly equal values, the slope over the distance of a
+ * rounding can be far steeper than over a coarse nudge. No slope then bounds a mixture of them. */
+static void widen_near_a_cliff(struct stage *stage, struct rerun *it, const struct solution *of,
+                               const struct judged_output *output, double *scales) {
+    double coarse_scale = scales[0];
+    it->nudge = rounding_share(stage, output);
+    if (it->nudge >= coarse_nudge)
+        return;
+    widen_scales(stage, it, of, output, NUDGE_HALF, scales);
+    widen_scales(stage, it, of, output, NUDGE_OTHER_HALF, scales);
+    if (!output->elementwise && scales[0] > STEEPER * coarse_scale)
+        scales[0] = INFINITY;
 }
 
 /* Starts from the finding as it was `before`. */
@@ -177,6 +206,10 @@ static void judge_in_any_order(struct stage *stage, const struct solution *solut
     for (int turn = -3; turn < op->inputs && copied && !within; turn++) {
         widen_scales(stage, &rerun, solution, &output, turn < 0 ? MAGNITUDES - 3 - turn : 1 << turn,
                      scales);
+        within = is_within_scales(stage, &output, contract, &before, scales, finding);
+    }
+    if (copied && !within) {
+        widen_near_a_cliff(stage, &rerun, solution, &output, scales);
         within = is_within_scales(stage, &output, contract, &before, scales, finding);
     }
     if (!within) {

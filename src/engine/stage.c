@@ -110,15 +110,22 @@ static void call_function(const struct call *call, const struct function *functi
     invoke(&invocation, 1);
 }
 
-static void run_function(struct stage *stage, const struct function *function,
+/* Gives whether it had to round, where the contract makes that matter. Working out the time limit
+ * rounds too, so the flag is watched around the call alone. */
+static bool run_function(struct stage *stage, const struct function *function,
                          const struct solution *solution, const struct view *written) {
+    bool watches_rounding = stage->contract.words & WORD_ORDER;
     if (function->library)
         worker_allow(4 * call_limit(layout_elements(stage->call.op, &stage->layout)));
     stage->running = RUNNING_REFERENCE;
+    if (watches_rounding)
+        feclearexcept(FE_INEXACT);
     call_function(&stage->call, function, solution, written);
+    bool rounded = watches_rounding && fetestexcept(FE_INEXACT);
     stage->running = RUNNING_KBENCH;
     if (function->library)
         worker_allow(0);
+    return rounded;
 }
 
 struct solution solution_slice(const struct op *op, struct solution solution, int64_t from,
@@ -145,24 +152,21 @@ static void solve_piece(void *context, int64_t from, int64_t length) {
 void stage_solve(struct stage *stage, struct solution *solution) {
     const struct call *call = &stage->call;
     const struct op *op = call->op;
-    bool watches_rounding = stage->contract.words & WORD_ORDER;
     for (int i = op->output; i < op->inputs; i++)
         view_tile(solution->answers[i], solution->inputs[i], false);
     if (call_folds(call))
         view_tile(solution->answers[op->output], solution->inputs[call->in_place], false);
-    if (watches_rounding)
-        feclearexcept(FE_INEXACT);
     /* A user's data is one case, so the other cores are idle. A user's reference may not bear
      * threads, though, and each thread has its own rounding flag. */
-    if (call->given && op->elementwise && !stage->reference.library && !watches_rounding) {
+    if (call->given && op->elementwise && !stage->reference.library &&
+        !(stage->contract.words & WORD_ORDER)) {
         stage->running = RUNNING_REFERENCE;
         work_in_pieces(solution->sizes[SIZE_LENGTH], this_machine()->cores, solve_piece,
                        &(struct solving){stage, solution});
         stage->running = RUNNING_KBENCH;
     } else {
-        run_function(stage, &stage->reference, solution, solution->answers);
+        solution->rounded = run_function(stage, &stage->reference, solution, solution->answers);
     }
-    solution->rounded = watches_rounding && fetestexcept(FE_INEXACT);
 }
 
 static bool hold_answers(struct stage *stage) {

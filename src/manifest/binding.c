@@ -49,9 +49,12 @@ static bool shapes_agree(struct matching *it, const struct operand *own,
         struct dimension a = own->shape[i], b = wanted->shape[i];
         if (a.size != NONE && it->sizes[a.size] == NONE)
             it->sizes[a.size] = b.size;
-        agree = (a.size == NONE) == (b.size == NONE) &&
-                (a.size == NONE || it->sizes[a.size] == b.size) &&
-                a.times * b.over == b.times * a.over;
+        if (a.other_times && it->sizes[a.other] == NONE)
+            it->sizes[a.other] = b.other;
+        agree = (a.size == NONE) == (b.size == NONE);
+        a.size = a.size == NONE ? NONE : it->sizes[a.size];
+        a.other = it->sizes[a.other];
+        agree &= same_dimension(a, b);
     }
     return agree;
 }

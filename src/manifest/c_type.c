@@ -97,9 +97,12 @@ static bool refuse_type(const struct document *source, struct excerpt word) {
         nearest_offer(&nearest, is_integer(dtype) && word.length > 4 ? standard : dtype->name);
     }
     set_unknown_failure(&nearest, "type");
-    if (!nearest_is_close(&nearest))
-        set_failure("%s; write what it stands for, such as float, int32_t, f16 or c64",
-                    last_failure());
+    /* A capital marks a library's own name, and the nearest to uLong has the wrong sign. */
+    if (!nearest_is_close(&nearest) || strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+        set_failure(
+            "unknown type '%.40s'; write what it stands for, such as float, int32_t, f16 or "
+            "c64, and leave out any macro for exporting",
+            name);
     return source_blame(source, word.at);
 }
 
@@ -111,6 +114,10 @@ static bool of_name(struct excerpt word, struct c_type *type) {
             return type->dtype;
         }
     return excerpt_is(word, "void") || (type->dtype = dtype_find(name)) || of_pattern(name, type);
+}
+
+bool is_type_name(struct excerpt word) {
+    return is_type_keyword(word) || of_name(word, &(struct c_type){NULL, 1});
 }
 
 bool c_type_find(const struct document *source, const struct excerpt *words, int count,
@@ -126,7 +133,7 @@ bool c_type_find(const struct document *source, const struct excerpt *words, int
         return REFUSE_AT(source, words[0].at,
                          "a struct is taken as an array of its items, such as const uint8_t p[16]");
     for (int i = 0; i < count; i++)
-        if (!is_type_keyword(words[i]) && !of_name(words[i], &(struct c_type){NULL, 1}))
+        if (!is_type_name(words[i]))
             return refuse_type(source, words[i]);
     return REFUSE_AT(source, words[0].at, "unknown type '%.*s'",
                      (int)(words[count - 1].at - words[0].at) + words[count - 1].length,

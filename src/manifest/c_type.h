@@ -15,3 +15,6 @@ bool c_type_find(const struct document *source, const struct excerpt *words, int
 
 /* Whether it is one of C's own words for a type, and so cannot be a parameter's name. */
 bool is_type_keyword(struct excerpt word);
+
+/* A keyword, or a whole type in one word. */
+bool is_type_name(struct excerpt word);

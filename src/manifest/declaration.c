@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/text.h"
 
 enum { MOST_TYPE_WORDS = 6, LONGEST_NAME = 32, LARGEST_CONSTANT = 1 << 24 };
 
@@ -91,25 +92,69 @@ static bool parse_divisor(struct scanner *scanner, struct written_dimension *dim
     return parse_constant(scanner, scan_word(scanner, ""), &dimension->over);
 }
 
-static bool parse_extent(struct scanner *scanner, struct c_parameter *parameter) {
-    if (!add_dimension(scanner, parameter) || !parse_factor(scanner, parameter))
+/* A number or another size, after a plus or minus sign. */
+static bool parse_term(struct scanner *scanner, struct written_dimension *dimension, int sign) {
+    struct excerpt word = scan_word(scanner, "");
+    int64_t number = 1;
+    if (!word.length)
+        return scan_unexpected(scanner, "a number or a size");
+    if (isdigit((unsigned char)*word.at)) {
+        if (!parse_constant(scanner, word, &number))
+            return false;
+        dimension->plus += sign * number * dimension->over;
+        return labs(dimension->plus) <= LARGEST_CONSTANT ||
+               REFUSE_AT(scanner->source, word.at, "an extent adds at most %d", LARGEST_CONSTANT);
+    }
+    if (dimension->other.length)
+        return REFUSE_AT(scanner->source, word.at, "an extent adds at most two sizes");
+    dimension->other = word;
+    dimension->other_times = sign * dimension->over;
+    return true;
+}
+
+static bool parse_sum(struct scanner *scanner, struct c_parameter *parameter) {
+    int rank = parameter->rank;
+    if (!parse_factor(scanner, parameter))
         return false;
     for (bool times; (times = scan_sign(scanner, '*')) || scan_sign(scanner, '/');)
         if (!(times ? parse_factor(scanner, parameter)
                     : parse_divisor(scanner, &parameter->shape[parameter->rank - 1])))
             return false;
+    for (bool plus; (plus = scan_sign(scanner, '+')) || scan_sign(scanner, '-');) {
+        if (parameter->rank > rank || !parameter->shape[rank - 1].size.length)
+            return REFUSE_AT(scanner->source, scanner->at - 1,
+                             "a sum starts with one size, as in n+1 or 2*n+taps-1");
+        if (!parse_term(scanner, &parameter->shape[rank - 1], plus ? 1 : -1))
+            return false;
+    }
+    return true;
+}
+
+static bool parse_extent(struct scanner *scanner, struct c_parameter *parameter) {
+    bool grouped = scan_sign(scanner, '(');
+    if (!add_dimension(scanner, parameter) || !parse_sum(scanner, parameter))
+        return false;
+    if (grouped && !scan_sign(scanner, ')'))
+        return scan_unexpected(scanner, "')'");
+    if (grouped && scan_sign(scanner, '/') &&
+        !parse_divisor(scanner, &parameter->shape[parameter->rank - 1]))
+        return false;
     if (scan_sign(scanner, ':') && !(parameter->step = scan_word(scanner, "")).length)
         return scan_unexpected(scanner, "the parameter that holds the step");
     return scan_sign(scanner, ']') ||
-           scan_unexpected(scanner, "']' after an extent such as n, 4, 3*n, n/32 or n:step");
+           scan_unexpected(scanner,
+                           "']' after an extent such as n, 4, 3*n, n/32, (n+7)/8 or n:step");
 }
 
 static bool refuse_pointer(const struct document *source, const struct phrase *phrase,
                            const struct c_parameter *parameter) {
     const struct excerpt *first = phrase->words, *last = first + phrase->count - 1;
     AUTO_FREE char *name = parameter->name.length ? excerpt_text(parameter->name) : NULL;
-    if (phrase->stars > 1 || parameter->rank)
+    if (phrase->stars > 1)
         return REFUSE_AT(source, phrase->star, "a pointer to pointers can only be fixed, with = 0");
+    if (parameter->rank)
+        return REFUSE_AT(source, phrase->star,
+                         "the extent takes the place of the *; no array of pointers can be judged");
     return REFUSE_AT(source, phrase->star,
                      "a pointer needs its extent: write %s%.*s %s[n], where n is the parameter "
                      "that holds its length",
@@ -183,6 +228,10 @@ static bool parse_head(struct scanner *scanner, struct declaration *declaration)
     const struct document *source = scanner->source;
     struct phrase phrase = {0};
     for (;;) {
+        if (after_prefix(scan_next(scanner), "\"C\""))
+            scanner->at += strlen("\"C\"");
+        if (phrase.count && is_type_name(phrase.words[phrase.count - 1]))
+            scan_sign(scanner, '\n'); /* as after a return type on a line of its own */
         struct excerpt word = declaration->symbol = scan_symbol(scanner);
         if (*scan_next(scanner) == '{')
             return REFUSE_AT(source, scanner->at, "expected a list such as {sse,avx}");
@@ -200,7 +249,8 @@ static bool parse_head(struct scanner *scanner, struct declaration *declaration)
             return false;
     }
     if (!phrase.count)
-        return REFUSE_AT(source, declaration->symbol.at, "expected a return type, such as void");
+        return REFUSE_AT(source, declaration->symbol.at,
+                         "expected a return type, such as void; leave out attributes and macros");
     return c_type_find(source, phrase.words, phrase.count, &declaration->returns);
 }
 

@@ -4,10 +4,10 @@
 #include "manifest/c_type.h"
 #include "ops/op.h"
 
-/* `times` * size / `over`, or just `times` where no size is named. */
+/* A `struct dimension`, with its sizes still as names. */
 struct written_dimension {
-    struct excerpt size;
-    int64_t times, over;
+    struct excerpt size, other;
+    int64_t times, over, plus, other_times;
 };
 
 struct c_parameter {

@@ -39,6 +39,10 @@ static int size_named(const struct op *op, const char *name) {
     return NONE;
 }
 
+static int64_t whole_size(double value) {
+    return (int64_t)fmax(fmin(value, 0x1p40), 0);
+}
+
 bool declared_add_words(const struct declared *it, const struct rule *rule,
                         struct contract *contract) {
     const struct document *source = &it->manifest->source;
@@ -51,6 +55,13 @@ bool declared_add_words(const struct declared *it, const struct rule *rule,
          range < written.ranges + MOST_RANGES && range->operand[0]; range++) {
         if (size_named(it->op, range->operand) != NONE && !rule->impls.length)
             continue; /* it is in the op's description */
+        if (strcmp(range->operand, it->signature->names[MAX_OPERANDS + SIZE_LENGTH]) == 0) {
+            words =
+                contract_join(words, &(struct contract){WORD_MIN_N | WORD_MAX_N,
+                                                        .min_n = whole_size(ceil(range->range.low)),
+                                                        .max_n = whole_size(range->range.high)});
+            continue;
+        }
         words.ranges[count].range = range->range;
         snprintf(words.ranges[count++].operand, sizeof range->operand, "%.*s", LONGEST_OPERAND_NAME,
                  operand_name(it, range->operand));
@@ -62,8 +73,8 @@ bool declared_add_words(const struct declared *it, const struct rule *rule,
 }
 
 static void narrow_size(struct size *size, struct range range) {
-    size->least = MAX(size->least, (int64_t)fmin(ceil(range.low), 0x1p40));
-    size->most = MIN(size->most, (int64_t)fmax(fmin(range.high, 0x1p40), 1));
+    size->least = MAX(size->least, whole_size(ceil(range.low)));
+    size->most = MIN(size->most, MAX(whole_size(range.high), 1));
 }
 
 /* What holds for every implementation holds for the reference too. */

@@ -63,6 +63,19 @@ static bool line_has_parenthesis(struct scanner scanner) {
     return *scanner.at == '(';
 }
 
+/* Two slashes may be C's comment or NumPy's division, so they are never passed over here. */
+static bool read_expression(struct scanner *scanner, struct excerpt *expression) {
+    const struct document *source = scanner->source;
+    *expression = scan_until(scanner, ";");
+    const char *written = source->text + (expression->at - source->code);
+    const char *slashes = memmem(written, strcspn(written, "#;\n"), "//", 2);
+    if (slashes)
+        return REFUSE_AT(source, expression->at + (slashes - written),
+                         "an expression has no //: a floor division needs a reference function, "
+                         "and a comment here starts with #");
+    return expression->length || scan_unexpected(scanner, "an expression");
+}
+
 static bool read_helper(struct reader *reader, struct helper *helper) {
     struct scanner *scanner = &reader->scanner, ahead = *scanner;
     if (helper->at)
@@ -70,8 +83,7 @@ static bool read_helper(struct reader *reader, struct helper *helper) {
                          source_line(scanner->source, helper->at));
     helper->at = scan_next(scanner);
     if (helper == &reader->entry->reference && scan_sign(scanner, '='))
-        return (helper->expression = scan_until(scanner, ";")).length ||
-               scan_unexpected(scanner, "an expression");
+        return read_expression(scanner, &helper->expression);
     helper->symbol = scan_word(&ahead, "$.");
     struct scanner after_symbol = ahead;
     if (*scan_next(&ahead) == '(' || (*ahead.at && strchr("*+-/", *ahead.at)))
@@ -107,6 +119,8 @@ bool rule_add_words(const struct document *source, const struct rule *rule,
     while (scanner.at < rule->words.at + rule->words.length) {
         struct excerpt word = scan_until(&scanner, " ,;");
         AUTO_FREE char *text = excerpt_text(word);
+        if (*scan_next(&scanner) == '=' || (word.length && text[word.length - 1] == '='))
+            return REFUSE_AT(source, word.at, "a word and its value have no spaces, as in ulp=1");
         if (!contract_parse(text, contract))
             return source_blame(source, word.at);
         scan_sign(&scanner, ',');
@@ -217,8 +231,10 @@ static bool read_line(struct reader *reader) {
         return !*word.at || *word.at == '\n' || scan_unexpected(scanner, "a word or a prototype");
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         read = excerpt_is(word, lines[i].keyword) ? lines[i].read : read;
-    if (!read && !line_has_parenthesis(start) && !is_type_keyword(word) &&
-        !excerpt_is(word, "void"))
+    if (excerpt_is(word, "typedef"))
+        return REFUSE_AT(scanner->source, word.at,
+                         "a manifest has no typedef; write the type itself");
+    if (!read && !line_has_parenthesis(start) && !is_type_name(word) && !excerpt_is(word, "extern"))
         return refuse_line(reader, word);
     if (!reader->entry && read != read_library && read != read_op)
         return REFUSE_AT(scanner->source, word.at, "this needs a line such as 'op axpy' above it");

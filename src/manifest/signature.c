@@ -85,7 +85,8 @@ static bool find_sizes(struct reading *reading) {
             return REFUSE_AT(reading->source, it->name.at, "two parameters are called %.*s",
                              EXCERPT(it->name));
         for (int i = it->rank - 1; i >= 0; i--)
-            if (it->shape[i].size.length && !add_size(reading, it->shape[i].size))
+            if ((it->shape[i].size.length && !add_size(reading, it->shape[i].size)) ||
+                (it->shape[i].other.length && !add_size(reading, it->shape[i].other)))
                 return false;
     }
     EACH_PARAMETER(it, reading->declaration) {
@@ -113,8 +114,11 @@ static int64_t length_unit(const struct reading *reading) {
     int64_t unit = 0;
     EACH_PARAMETER(it, reading->declaration)
     for (const struct written_dimension *d = it->shape; d < it->shape + it->rank; d++)
-        if (size_named(reading, d->size) == SIZE_LENGTH)
-            unit = d->times == 1 && (!unit || unit == d->over) ? d->over : 1;
+        if (size_named(reading, d->size) == SIZE_LENGTH ||
+            size_named(reading, d->other) == SIZE_LENGTH)
+            unit = d->times == 1 && !d->plus && !d->other.length && (!unit || unit == d->over)
+                       ? d->over
+                       : 1;
     return MAX(unit, 1);
 }
 
@@ -133,10 +137,11 @@ static void describe_sizes(const struct reading *reading) {
         const struct c_parameter *it = &reading->declaration->parameters[reading->sizes[i]];
         int64_t most = greatest_of(it->type.dtype);
         if (i != SIZE_LENGTH)
-            op->sizes[i] = (struct size){keep_name(signature, MAX_OPERANDS + i, it->name), i,
-                                         .multiple = 1, .usual = USUAL_ROWS, .most = most};
+            op->sizes[i] = (struct size){signature->names[MAX_OPERANDS + i], i, .multiple = 1,
+                                         .usual = USUAL_ROWS, .most = most};
         else if (most < INT64_MAX)
             signature->implied.max_n = most;
+        keep_name(signature, MAX_OPERANDS + i, it->name);
     }
 }
 
@@ -145,14 +150,17 @@ static void describe_shape(const struct reading *reading, const struct c_paramet
                            struct operand *operand) {
     struct signature *signature = reading->signature;
     if (signature->prototype.lanes && parameter->type.lanes == signature->prototype.lanes)
-        operand->shape[operand->rank++] = (struct dimension){SIZE_LENGTH, 1, 1};
+        operand->shape[operand->rank++] = (struct dimension){SIZE_LENGTH, 1, .over = 1};
     for (const struct written_dimension *it = parameter->shape;
          it < parameter->shape + parameter->rank; it++) {
-        struct dimension dimension = {size_named(reading, it->size), it->times, it->over};
+        struct dimension dimension = {
+            size_named(reading, it->size),         it->times, it->over, it->plus, it->other_times,
+            MAX(size_named(reading, it->other), 0)};
         struct dimension *last = operand->shape + MAX(operand->rank - 1, 0);
         if (dimension.size == SIZE_LENGTH)
             dimension.over /= signature->prototype.length_unit;
-        if (dimension.size != NONE) {
+        if (dimension.size != NONE && dimension.plus % dimension.over == 0 &&
+            dimension.other_times % dimension.over == 0) { /* but (n+7)/8 rounds */
             int64_t *multiple = &signature->op.sizes[dimension.size].multiple;
             *multiple = least_common_multiple(*multiple, dimension.over);
         }

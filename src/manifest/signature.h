@@ -10,7 +10,7 @@ struct signature {
     struct prototype prototype;
     struct contract implied;
     const char *places[MAX_OPERANDS]; /* where each operand is declared */
-    char names[MAX_OPERANDS + MAX_SIZES][LONGEST_OPERAND_NAME + 1];
+    char names[MAX_OPERANDS + MAX_SIZES][LONGEST_OPERAND_NAME + 1]; /* of operands, then sizes */
 };
 
 /* Reads a prototype. It is released with free(), and NULL on failure. */

@@ -143,7 +143,9 @@ static const char *advice(const struct attempt *attempt, bool is_empty) {
     if (is_empty)
         return "If it needs at least one element, add 'contract min-n=1'";
     if (fault == FAULT_VALUE || fault == FAULT_UNWRITTEN)
-        return "An array that it reads too, or writes only in part, must be declared inout";
+        return "Check the prototype: an input is const, an extent is no longer than what is "
+               "written, "
+               "and an array that is read too, or written in part, is inout";
     return "Check the prototype's types and extents; a contract can narrow the inputs, and prepare "
            "can make them valid";
 }

@@ -5,7 +5,7 @@
 #include "core/text.h"
 #include "reference/reference.h"
 
-static const struct dimension length = {SIZE_LENGTH, 1, 1};
+static const struct dimension length = {SIZE_LENGTH, 1, .over = 1};
 
 static struct operand array(const char *name, enum role role, const struct dtype *dtype) {
     return (struct operand){name, role, dtype, 1, {length}, .strided = true};
@@ -92,14 +92,19 @@ static struct op describe(const struct formula *formula, const struct dtype *dty
 
 /* Its one kernel copies bytes, so the chunk is in bytes at every dtype. */
 static const struct op *register_repeat(const struct dtype *dtype, const struct op *twin) {
-    const struct dimension outer = {SIZE_OUTER, 1, 1}, chunk = {SIZE_CHUNK, 1, dtype->size};
+    const struct dimension outer = {SIZE_OUTER, 1, .over = 1},
+                           chunk = {SIZE_CHUNK, 1, .over = dtype->size};
     return op_register(&(struct op){
         .name = "repeat",
         .dtype = dtype,
-        .operands =
-            {{"src", ROLE_INPUT, dtype, 3, {outer, length, chunk}, .strided = false},
-             {"counts", ROLE_INPUT, DTYPE(i64), 1, {length}, .meaning = MEANS_COUNTS},
-             {"out", ROLE_OUTPUT, dtype, 3, {outer, {SIZE_TOTAL, 1, 1}, chunk}, .strided = false}},
+        .operands = {{"src", ROLE_INPUT, dtype, 3, {outer, length, chunk}, .strided = false},
+                     {"counts", ROLE_INPUT, DTYPE(i64), 1, {length}, .meaning = MEANS_COUNTS},
+                     {"out",
+                      ROLE_OUTPUT,
+                      dtype,
+                      3,
+                      {outer, {SIZE_TOTAL, 1, .over = 1}, chunk},
+                      .strided = false}},
         .count = 3,
         .sizes = {[SIZE_LENGTH] = {"n", .dim = 1},
                   [SIZE_OUTER] = {"outer", .dim = 0, .usual = 1},

@@ -23,7 +23,7 @@ static void register_math_op(const struct math_function *function, const struct 
                                           is_input ? ROLE_INPUT : ROLE_OUTPUT,
                                           format,
                                           1,
-                                          {{SIZE_LENGTH, 1, 1}},
+                                          {{SIZE_LENGTH, 1, .over = 1}},
                                           .strided = true};
     }
     op_register(&op);

@@ -1,5 +1,8 @@
 #include "ops/op.h"
 
+#include <math.h>
+#include <sys/param.h>
+
 #include "core/text.h"
 
 int op_strided_inputs(const struct op *op, int list[MAX_OPERANDS]) {
@@ -10,8 +13,9 @@ int op_strided_inputs(const struct op *op, int list[MAX_OPERANDS]) {
     return count;
 }
 
-static bool same_dimension(struct dimension a, struct dimension b) {
-    return a.size == b.size && a.times * b.over == b.times * a.over;
+bool same_dimension(struct dimension a, struct dimension b) {
+    return a.size == b.size && a.times * b.over == b.times * a.over && a.plus == b.plus &&
+           a.other_times == b.other_times && (!a.other_times || a.other == b.other);
 }
 
 bool op_can_share(const struct op *op, int input) {
@@ -24,7 +28,7 @@ bool op_can_share(const struct op *op, int input) {
 }
 
 bool op_has_one_length(const struct op *op) {
-    const struct dimension length = {SIZE_LENGTH, 1, 1};
+    const struct dimension length = {SIZE_LENGTH, 1, .over = 1};
     EACH_OPERAND (i, op)
         if (op->operands[i].rank > 1 ||
             (op->operands[i].rank == 1 && !same_dimension(op->operands[i].shape[0], length)))
@@ -40,15 +44,19 @@ bool op_can_fold(const struct op *op) {
 int64_t dimension_length(struct dimension dimension, const int64_t *sizes) {
     if (dimension.size == NONE)
         return dimension.times;
-    int64_t scaled = sizes[dimension.size] * dimension.times;
+    int64_t scaled = MAX(sizes[dimension.size] * dimension.times + dimension.plus +
+                             sizes[dimension.other] * dimension.other_times,
+                         0);
     return dimension.over == 1 ? scaled : scaled / dimension.over;
 }
 
 double operand_elements(const struct operand *operand, const int64_t *sizes) {
     double elements = 1;
-    for (const struct dimension *it = operand->shape; it < operand->shape + operand->rank; it++)
-        elements *=
-            (it->size == NONE ? 1 : (double)sizes[it->size]) * (double)it->times / (double)it->over;
+    for (const struct dimension *it = operand->shape; it < operand->shape + operand->rank; it++) {
+        double scaled = (it->size == NONE ? 1 : (double)sizes[it->size]) * (double)it->times +
+                        (double)it->plus + (double)sizes[it->other] * (double)it->other_times;
+        elements *= scaled < 0 ? 0 : it->over == 1 ? scaled : floor(scaled / (double)it->over);
+    }
     return elements;
 }
 

@@ -17,11 +17,17 @@ struct size {
     int64_t most;     /* 0 for no limit */
 };
 
-/* `times` * size / `over` elements, or just `times` where the size is NONE. */
+/* (`times` * size + `plus` + `other_times` * other) / `over` elements, rounded down and at least 0.
+ * Where the size is NONE, just `times`. */
 struct dimension {
     int size;
-    int64_t times, over;
+    int64_t times, over, plus, other_times;
+    int other;
 };
+
+static inline bool dimension_adds(struct dimension dimension) {
+    return dimension.plus || dimension.other_times;
+}
 
 enum role { ROLE_INPUT, ROLE_SCALAR, ROLE_IN_OUT, ROLE_OUTPUT };
 
@@ -144,6 +150,7 @@ bool op_can_fold(const struct op *op);
 /* In floating point, which cannot overflow. */
 double operand_elements(const struct operand *operand, const int64_t *sizes);
 
+bool same_dimension(struct dimension a, struct dimension b);
 int64_t dimension_length(struct dimension dimension, const int64_t *sizes);
 
 /* What a plug-in exports it as, without "kbench_": "sqrt_f32". To be freed. */

@@ -90,7 +90,10 @@ static struct contract value_advice(struct shrinker *shrinker, double ulps) {
         if (attempt(shrinker, &call, &found))
             advice.ulps = fmax(advice.ulps, found.ulps);
     }
-    return advice;
+    /* On whole numbers, more than a reciprocal's rounding is a term that is lost or repeated. */
+    bool loses_terms =
+        best->call.pattern == PATTERN_WHOLE && !best->call.op->elementwise && advice.ulps > 4;
+    return loses_terms ? (struct contract){0} : advice;
 }
 
 void advise(struct shrinker *shrinker, double ulps) {

@@ -5,7 +5,6 @@
 
 #include "call/admission.h"
 #include "call/case_name.h"
-#include "call/confinement.h"
 #include "call/given.h"
 #include "core/memory.h"
 #include "core/progress.h"
@@ -57,22 +56,6 @@ static bool has_hung(const struct kernel *kernel) {
     return false;
 }
 
-static unsigned objections_to(const struct contract *contract, const struct test_case *c) {
-    unsigned objections = contract_objections_to_case(contract, c);
-    if (!c->given || !(contract->words & WORDS_ON_INPUTS))
-        return objections;
-    struct call call = case_call(c, c->n);
-    struct layout layout;
-    call_layout(&call, &layout);
-    EACH_INPUT (i, c->op) {
-        const struct extent *it = &layout.extents[i];
-        struct view values = {c->given->values[i], it->step, it->length, it->dtype};
-        if (contract_rules_out_values(contract, &c->op->operands[i], values))
-            objections |= contract->words & WORDS_ON_INPUTS;
-    }
-    return objections;
-}
-
 /* Column by column, so that a worker keeps to one library for as long as it can. */
 static void plan_batch(struct batch *batch) {
     const struct case_checking *checking = batch->checking;
@@ -84,7 +67,7 @@ static void plan_batch(struct batch *batch) {
             score->kernel = impl_kernel(checking->impls.items[column], c);
             score->state = CASE_LEFT_OUT;
             if (!function_exists(&score->kernel.function) ||
-                (score->objections = objections_to(&score->kernel.contract, c)))
+                (score->objections = contract_objections_to_case(&score->kernel.contract, c)))
                 continue;
             score->state = CASE_OPEN;
             while (scores[score->leader].state != CASE_OPEN ||

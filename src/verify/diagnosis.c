@@ -45,10 +45,14 @@ static bool body_passes(struct shrinker *shrinker) {
         call_plant(&call, main, 0, INT32_MAX, input_value(shrinker, &call, main, 0));
     else if (mixes && shrinker->best.needs_values && is_about_values(&shrinker->best.finding))
         return false;
+    struct call with_tail = call;
     call.n = roundup(call.n, block);
-    return passes(shrinker, call) &&
-           (!order_needs_whole_numbers(&shrinker->best.kernel.contract, &call) ||
-            passes(shrinker, with_whole_numbers(call)));
+    with_tail.n += call.n;
+    if (!order_needs_whole_numbers(&shrinker->best.kernel.contract, &call))
+        return passes(shrinker, call);
+    /* The bound grows with the length, and may be all that lets a longer call pass. */
+    return passes(shrinker, call) && passes(shrinker, with_whole_numbers(call)) &&
+           !(passes(shrinker, with_tail) && passes(shrinker, with_whole_numbers(with_tail)));
 }
 
 /* A longer call tells a kernel that adds to its output from one that leaves it alone. */

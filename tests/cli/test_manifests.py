@@ -46,7 +46,7 @@ def test_the_way_it_is_saved_makes_no_difference(kbench):
     clean = kbench.report("verify", *manifest(), "--quick")["results"]
     Path("mine.kbench").write_bytes(
         b"\xef\xbb\xbf# mine\r\n\r\n\tLibrary ./libmine.so \r\nOP twice # doubles\r\n"
-        b"extern void twice_*(const int32_t x[restrict n], /* out */\r\n int32_t y[n], int n);\r\n"
+        b"extern void\r\ntwice_*(const int32_t x[restrict n], /* out */\r\n int32_t y[n], int n);\r\n"
         b"\r\n  Reference twice_c;"
     )
     assert kbench.report("verify", "--manifest", "mine.kbench", "--quick")["results"] == clean
@@ -87,6 +87,23 @@ def test_input_output_and_dump(kbench):
     (inputs,), (outputs,) = (list(Path("dump").rglob(f"{name}.npy")) for name in "xy")
     assert np.load(inputs).shape == (9,)
     assert np.array_equal(np.load(outputs), 2 * np.load(inputs))
+
+
+def test_an_input_outside_the_contract_is_no_pass(kbench):
+    np.save("x.npy", np.array([3, 10], np.int32))
+    assert "zero checks" in kbench.refuses("run", *manifest("contract x=0..9"), "--input", "x.npy")
+
+
+def test_a_size_is_worked_out_from_an_extent_that_adds(kbench):
+    source = """void delta_c(const int32_t *x, int32_t *y, int n) {
+        for (int i = 0; i < n; i++) y[i] = (uint32_t)x[i + 1] - x[i];
+    }
+    __asm__(".globl delta_same\\n.set delta_same, delta_c");"""
+    prototype = "void delta_*(const int32_t x[n+1], int32_t y[n], int n)"
+    options = manifest(source=source, prototype=prototype, reference="reference delta_c")
+    np.save("x.npy", np.array([1, 4, 9, 16], np.int32))
+    kbench("run", *options, "--input", "x.npy", "--output", "y.npy", "--no-time")
+    assert np.load("y.npy").tolist() == [3, 5, 7]
 
 
 def test_a_contiguous_prototype_has_stride_1_and_no_other(kbench):
@@ -165,6 +182,10 @@ MISTAKES = [
     ("void twice_sse(const int32_t x[^m], int32_t y[n], int n)", "unknown size 'm'"),
     ("void twice_sse(^const float x[n], int32_t y[n], int n)", "x is f32, but in the reference"),
     ("void ^twice_sse(const int32_t x[n], int n)", "it has no output"),
+    ("void twice_sse(const int32_t x[n*n^+1], int32_t y[n], int n)", "a sum starts with one size"),
+    ("void twice_sse(const int32_t ^*x[n], int32_t y[n], int n)", "takes the place of the *"),
+    ("^uLong twice_sse(const int32_t x[n], int n)", "write what it stands for"),
+    ("contract ^aligned = 32", "have no spaces"),
     ("contract finite ^oder", "did you mean 'order'"),
     ("contract ^z=0..9", "no input called z"),
     ("contract ^avx9: finite", "matches none of the op's implementations: sse"),
@@ -194,6 +215,7 @@ def test_a_mistake_gets_its_line_and_a_caret(kbench, line, cause):
         ("reference ^bad", "abort()", "SIGABRT"),
         ("reference ^bad", "static int calls; y[i] = calls++", "is not deterministic"),
         ("reference ^absent", "", "absent"),
+        ("reference = (x + x) ^// 2", "", "an expression has no //"),
         ("reference = x + ^z", "", "no input called z"),
     ],
 )

@@ -226,6 +226,69 @@ static void axpy(bool faulty, int n, float a, const float *x, int incx, float *y
 BOTH(void, axpy, (int n, float a, const float *x, int incx, float *y, int incy), n, a, x, incx, y,
      incy)
 
+void scan_c(const float *x, float *y, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        y[i] = i ? y[i - 1] + x[i] : x[i];
+}
+
+/* The fault: the carry into a new block lacks one element, which no bound on rounding shows. */
+static void scan(bool faulty, const float *x, float *y, size_t n) {
+    double sum = 0;
+    for (size_t i = 0; i < n; i++) {
+        sum -= faulty && i && i % 16384 == 0 ? x[i - 1] : 0;
+        y[i] = (float)(sum += x[i]);
+    }
+}
+BOTH(void, scan, (const float *x, float *y, size_t n), x, y, n)
+
+static void normalise_by(size_t lanes, float epsilon, const float *x, float *y, size_t n) {
+    float sums[LANES] = {0}, squares[LANES] = {0};
+    for (size_t i = 0; i < n; i++)
+        sums[i & (lanes - 1)] += x[i];
+    float mean = total_of(sums) / (float)n;
+    for (size_t i = 0; i < n; i++)
+        squares[i & (lanes - 1)] += (x[i] - mean) * (x[i] - mean);
+    float spread = sqrtf(total_of(squares) / (float)n + epsilon);
+    for (size_t i = 0; i < n; i++)
+        y[i] = (x[i] - mean) / spread;
+}
+
+void normalise_c(const float *x, float *y, size_t n) {
+    normalise_by(1, 1e-5F, x, y, n);
+}
+
+/* On equal values, a mean that is one ulp off rightly changes every result. The fault: epsilon. */
+static void normalise(bool faulty, const float *x, float *y, size_t n) {
+    normalise_by(LANES, faulty ? 1e-6F : 1e-5F, x, y, n);
+}
+BOTH(void, normalise, (const float *x, float *y, size_t n), x, y, n)
+
+/* The fault: the ninth tap is lost. */
+static void fir(bool faulty, const int8_t *x, const int8_t *h, int taps, int32_t *y, int n) {
+    for (int i = 0; i < n; i++) {
+        uint32_t sum = 0;
+        for (int k = 0; k < taps; k++)
+            sum += faulty && k == LANES ? 0 : (uint32_t)(x[(size_t)i + (size_t)k] * h[k]);
+        y[i] = (int32_t)sum;
+    }
+}
+BOTH(void, fir, (const int8_t *x, const int8_t *h, int taps, int32_t *y, int n), x, h, taps, y, n)
+
+void fir_c(const int8_t *x, const int8_t *h, int taps, int32_t *y, int n) {
+    fir(false, x, h, taps, y, n);
+}
+
+/* The fault: a last byte that is not full is left alone. */
+static void signs(bool faulty, const int32_t *x, uint8_t *mask, size_t n) {
+    for (size_t i = 0; i < (faulty ? n / 8 * 8 : n); i++)
+        mask[i / 8] = (uint8_t)((i % 8 ? mask[i / 8] : 0) | (x[i] < 0) << i % 8);
+}
+BOTH(void, signs, (const int32_t *x, uint8_t *mask, size_t n), x, mask, n)
+
+void signs_c(const int32_t *x, uint8_t *mask, size_t n) {
+    signs(false, x, mask, n);
+}
+
 /* From here on are right kernels that need an honest contract. This one keeps 16 bits of n. */
 static void negate(bool faulty, float *out, const float *x, unsigned n) {
     for (unsigned i = 0; i < (faulty ? (uint16_t)n : n); i++)

@@ -47,7 +47,7 @@ KERNEL(row_sums) {
 }
 
 static struct operand array(const char *name, enum role role, const struct dtype *dtype) {
-    return (struct operand){name, role, dtype, 1, {{SIZE_LENGTH, 1, 1}}, .strided = true};
+    return (struct operand){name, role, dtype, 1, {{SIZE_LENGTH, 1, .over = 1}}, .strided = true};
 }
 
 static struct results verified(struct impl *impl, const struct op *op, const struct call *probe) {
@@ -142,7 +142,7 @@ TEST(an_op_with_two_outputs) {
 }
 
 TEST(a_row_wise_op) {
-    const struct dimension columns = {SIZE_LENGTH, 1, 1}, rows = {1, 1, 1};
+    const struct dimension columns = {SIZE_LENGTH, 1, .over = 1}, rows = {1, 1, .over = 1};
     assert_judged(
         &(struct op){
             .name = "row_sums",
