@@ -35,9 +35,8 @@ static unsigned step_objections(const struct contract *contract, const struct ca
     bool defies_prototype =
         (contract->dense_operands >> index & 1 && step != size) ||
         (partner != NONE && step * item_size(call->op, partner) != call->steps[partner] * size) ||
-        (contract->longest_span && (double)(step / size) * operand_elements(operand, call->sizes) >
-                                       (double)contract->longest_span) ||
-        (contract->longest_span && step / size > contract->longest_span);
+        (contract->longest_span && (double)step * fmax(operand_elements(operand, call->sizes), 1) >
+                                       (double)contract->longest_span * (double)size);
     return objections | (defies_prototype ? WORD_CONTIGUOUS : 0);
 }
 

@@ -46,7 +46,8 @@ def test_the_way_it_is_saved_makes_no_difference(kbench):
     clean = kbench.report("verify", *manifest(), "--quick")["results"]
     Path("mine.kbench").write_bytes(
         b"\xef\xbb\xbf# mine\r\n\r\n\tLibrary ./libmine.so \r\nOP twice # doubles\r\n"
-        b"extern void\r\ntwice_*(const int32_t x[restrict n], /* out */\r\n int32_t y[n], int n);\r\n"
+        b"extern void\r\ntwice_*(const int32_t x[restrict n], /* out */\r\n"
+        b" int32_t y[n], int n);\r\n"
         b"\r\n  Reference twice_c;"
     )
     assert kbench.report("verify", "--manifest", "mine.kbench", "--quick")["results"] == clean
