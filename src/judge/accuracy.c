@@ -74,7 +74,7 @@ double tolerance_for(double error) {
         return error;
     char digits[32];
     snprintf(digits, sizeof digits, "%.2e", error);
-    double unit = pow(10, atoi(strchr(digits, 'e') + 1) - 2);
+    double unit = pow(10, strtod(strchr(digits, 'e') + 1, NULL) - 2);
     if (strtod(digits, NULL) < error)
         snprintf(digits, sizeof digits, "%.2e", strtod(digits, NULL) + unit);
     return strtod(digits, NULL);
