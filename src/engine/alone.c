@@ -43,8 +43,9 @@ void compare_with_each_alone(struct stage *stage, const struct kernel *kernel,
     AUTO_FREE char *memory = allocate((size_t)op->count + 1, bytes);
     char *args[MAX_OPERANDS] = {0};
     ptrdiff_t steps[MAX_OPERANDS] = {0};
+    char *start = memory + -(uintptr_t)memory % BUFFER_ALIGNMENT;
     EACH_OPERAND (i, op) {
-        args[i] = memory + -(uintptr_t)memory % BUFFER_ALIGNMENT + (size_t)i * bytes;
+        args[i] = start + (size_t)i * bytes;
         steps[i] = stage->call.steps[i] ? size : 0;
     }
     for (int64_t index = 0; index < MIN(stage->call.n, MOST_ELEMENTS / sizes[0]); index++) {
@@ -52,14 +53,14 @@ void compare_with_each_alone(struct stage *stage, const struct kernel *kernel,
         EACH_INPUT (i, op) {
             inputs[i] = view_bits(stage->solution.inputs[i], index);
             for (int64_t copy = 0; copy < sizes[0]; copy++)
-                store_bits(args[i] + copy * size, size, inputs[i]);
+                store_bits(start + (size_t)i * bytes + copy * size, size, inputs[i]);
         }
         struct invocation invocation;
         invocation_prepare(&invocation, &kernel->function, op, sizes, args, steps);
         stage->running = RUNNING_KERNEL;
         invoke(&invocation, 1);
         stage->running = RUNNING_KBENCH;
-        uint64_t alone = load_bits(args[op->output], size);
+        uint64_t alone = load_bits(start + (size_t)op->output * bytes, size);
         uint64_t actual = view_bits(stage->placed[op->output], index);
         if (agree(op, kernel->contract.words, inputs, alone, actual) || finding->wrong++)
             continue;

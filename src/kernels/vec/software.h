@@ -40,7 +40,8 @@ OUTLINE real software_widen(vec_i32 halves) {
 /* Each lane of the result is an f16, sign-extended. */
 OUTLINE vec_i32 software_narrow(real x) {
     vec_i32 size = (vec_i32)x & INT32_MAX;
-    vec_i32 normal = (size - HALF_REBIAS + 0xfff + ((size >> 13) & 1)) >> 13;
+    vec_i32 rebiased = size - HALF_REBIAS + 0xfff; /* apart, or GCC reorders it into an overflow */
+    vec_i32 normal = (rebiased + ((size >> 13) & 1)) >> 13;
     /* Beside 0.5, a float's last place is that of a subnormal f16, so the addition rounds. */
     vec_i32 subnormal = (vec_i32)((real)size + 0.5F) - (126 << 23);
     vec_i32 beyond = 0x7c00 | ((size > 0x7f800000) & (0x200 | ((size >> 13) & 0x3ff)));
