@@ -9,6 +9,8 @@ build_packages=(gcc libc6-dev cmake ninja-build pkg-config libsimde-dev libxxhas
     libjs-chart.js)
 # shellcheck disable=SC2034 # read by the scripts that source this file
 test_packages=(libcmocka-dev)
+# shellcheck disable=SC2034
+survey_packages=(python3 libvolk2-dev libsleef-dev libopenblas-dev libblas3)
 
 say() {
     echo "${0##*/}: $*" >&2
