@@ -60,6 +60,18 @@ static int64_t with_remainder(int64_t edge, int64_t remainder) {
     return roundup(edge + BUFFER_ALIGNMENT, block) + remainder % block;
 }
 
+/* An array that ends at its guard page, or runs backwards, would move with its length, and the
+ * path may be for one alignment. */
+static struct call leaving(struct call call, int64_t remainder) {
+    struct layout layout;
+    call_layout(&call, &layout);
+    call.n = with_remainder(call.n, remainder);
+    EACH_OPERAND (i, call.op)
+        if (call.at_end >> i & 1 || call.steps[i] < 0)
+            call_align(&call, i, (int)(layout.extents[i].first & (BUFFER_ALIGNMENT - 1)));
+    return call;
+}
+
 struct call call_on_path(struct call start) {
     int64_t block = op_block(start.op);
     start.n = roundup(start.n + 1, block) + 2 * block - 1;
@@ -154,7 +166,7 @@ static double try_call_number(struct explorer *explorer, struct found_path *path
     else if (later % 8 == 1 && call.n >= BLOCK_BYTES)
         call = with_lone_special(explorer->sweep, call);
     else if (later % 4 == 0 && power < MIN(call.n / 4, LARGEST_BLOCK))
-        call.n = with_remainder(call.n, power);
+        call = leaving(call, power);
     else
         return try_changed(explorer, path, most);
     double cost = call_cost(&call);
@@ -168,15 +180,14 @@ static void try_remainders(struct explorer *explorer, struct call start, size_t 
     int64_t powers = 0, edge = start.n;
     for (size_t hit = from; hit < trace_length(); hit++) {
         const int64_t *values = trace_hit(hit)->compared;
-        if (values[0] > 0 && values[0] < MIN(edge / 2, LARGEST_BLOCK) && values[1] >= 4 &&
+        if (values[0] >= 0 && values[0] < MIN(edge / 2, LARGEST_BLOCK) && values[1] >= 4 &&
             values[1] < edge / 2 && !(values[1] & (values[1] - 1)))
             powers |= values[1];
     }
     for (int i = 0; i < MOST_REMAINDERS && powers && !sweep_all_failed(sweep); i++) {
         int64_t power = (int64_t)1 << (63 - __builtin_clzll((uint64_t)powers));
         powers -= power;
-        start.n = with_remainder(edge, power);
-        try_call(explorer, with_flavour(sweep, start, 0), 0, false);
+        try_call(explorer, with_flavour(sweep, leaving(start, power), 0), 0, false);
     }
 }
 
@@ -256,6 +267,8 @@ static void follow_found(struct explorer *explorer) {
         struct found_path found = explorer->found[explorer->followed++];
         if (!found.is_tried && call_cost(&found.call) < DEAR_CALL)
             try_path(explorer, found, FOUND_BUDGET, 2);
+        else if (!found.is_tried && call_cost(&found.call) < VAST_CALL)
+            try_remainders(explorer, found.call, found.first_hit);
         if (found.call.n < LARGEST_BLOCK / 4 && !sweep_all_failed(sweep))
             try_stretched(explorer, found.call);
     }

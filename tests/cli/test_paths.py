@@ -356,3 +356,9 @@ def test_an_element_lost_between_two_halves_is_caught(kbench):
         *a[1] = most;
     }"""
     check(kbench, build_text("max", source), "paths", code=1)
+
+
+def test_a_remainder_is_tried_at_the_alignment_of_its_path(kbench):
+    body = """COPY if (d[0] > 9000000 && s[1] == 1 && (size_t)a[1] % 64)
+        if (d[0] % 8192 == 4096) a[1][0] ^= 1;"""
+    check(kbench, kernel(body, "", "-O0"), "paths", code=1)

@@ -152,18 +152,18 @@ int64_t largest_array(const struct sweep *sweep) {
                                                        : (int64_t)streaming_threshold();
 }
 
-enum { MATH_SLICES = 4 };
-
-/* A math kernel takes about a second for each of the longest calls, so they go to several workers.
- */
-static bool falls_to_slice(const struct sweep *sweep, int call) {
-    return !sweep->op->math || call % MATH_SLICES == sweep->slice;
+/* The longest calls are half of a scalar kernel's time, and most of a math kernel's, so they go to
+ * several workers. */
+int large_slices(const struct sweep *sweep) {
+    if (!sweep->takes_long_calls)
+        return takes_strategies(sweep);
+    return sweep->op->math                                                          ? 4
+           : sweep->kernels->impl->kind == IMPL_PLUGIN && !op_has_counts(sweep->op) ? 2
+                                                                                    : 1;
 }
 
-int large_slices(const struct sweep *sweep) {
-    if (sweep->op->math)
-        return sweep->takes_long_calls ? MATH_SLICES : 0;
-    return sweep->takes_long_calls || takes_strategies(sweep);
+static bool falls_to_slice(const struct sweep *sweep, int call) {
+    return call % large_slices(sweep) == sweep->slice;
 }
 
 /* Each strategy's tricks, which its low thresholds bring within reach of short calls. */
@@ -199,7 +199,7 @@ static void try_large(struct sweep *sweep, int64_t n, int variations, int first)
         if (falls_to_slice(sweep, first + 1 + i))
             sweep_flavour(sweep, other, (i + 1) % 2);
     }
-    if (may_add_up(call.op) && variations > 2)
+    if (may_add_up(call.op) && variations > 2 && falls_to_slice(sweep, 0))
         try_extremes(sweep, call);
 }
 
