@@ -4,22 +4,28 @@
 #include "core/memory.h"
 #include "core/text.h"
 
+static int first_column(const struct expression *expression, int input) {
+    for (const struct node *node = expression->nodes; node < expression->nodes + expression->count;
+         node++)
+        if (node->kind == NODE_INPUT && node->input == input)
+            return node->column;
+    return 0;
+}
+
 static bool find_inputs(const struct op *op, const struct expression *expression,
                         struct operand_map *map, int *column) {
-    for (const struct node *node = expression->nodes; node < expression->nodes + expression->count;
-         node++) {
-        if (node->kind != NODE_INPUT)
-            continue;
-        const char *name = expression->op.input_names[node->input];
+    for (int input = 0; input < expression->op.inputs; input++) {
+        const char *name = expression->op.input_names[input];
         int operand = 0;
         while (operand < op->inputs && strcmp(op->operands[operand].name, name) != 0)
             operand++;
-        *column = node->column;
-        if (operand == op->inputs)
+        if (operand == op->inputs) {
+            *column = first_column(expression, input);
             return FAIL(
                 "the prototype has no input called %s; an array that is read and written is inout",
                 name);
-        map->inputs[node->input] = (struct mapped_operand){operand, op->operands[operand].dtype};
+        }
+        map->inputs[input] = (struct mapped_operand){operand, op->operands[operand].dtype};
     }
     *column = 0;
     return true;
