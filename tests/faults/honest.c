@@ -5,6 +5,10 @@
 
 #include "kit.h"
 
+#ifndef FAULTY
+#define FAULTY 0
+#endif
+
 #define TEXT(name) #name
 #define NAME(expression) TEXT(expression)
 #define JOIN(expression, dtype) kbench_##expression##_##dtype

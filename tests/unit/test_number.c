@@ -67,7 +67,7 @@ TEST(integers_must_fit_exactly) {
 
 TEST(every_half_rounds_to_nearest_even) {
     for (const struct dtype *t = DTYPE(f16); t <= DTYPE(bf16); t++)
-        for (uint16_t half = 0; half < infinity_bits(t) - 1; half++) {
+        for (uint32_t half = 0; half < infinity_bits(t) - 1; half++) {
             double value = half_to_float(t, half), tie = (value + half_to_float(t, half + 1)) / 2;
             assert_int_equal(half_from_double(t, value), half);
             assert_int_equal(half_from_double(t, -nextafter(tie, 0)), half | 0x8000);
