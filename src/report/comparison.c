@@ -114,11 +114,14 @@ static void compare_times(struct comparison *comparison, struct indexes *old, st
     }
 }
 
-/* A fault in a golden file has no result once it is mended. */
+/* A fault in a golden file has no result once it is mended. A gate's paths come and go with the
+ * code. */
 static void find_vanished(struct comparison *comparison, struct indexes *old, struct indexes *new,
                           const struct report *facts, const struct result *result) {
     bool mended = result->status == STATUS_FAILED && result->role == RESULT_OF_GOLDEN_FILE;
-    if (*slot(&old->judged, result->name) != result || *slot(&new->judged, result->name) || mended)
+    bool is_path = result->covers && strcmp(result->covers, COVERS_PATH) == 0;
+    if (*slot(&old->judged, result->name) != result || *slot(&new->judged, result->name) ||
+        mended || is_path)
         return;
     if (needs_cpu_features(result) && *slot(&new->cases, result->case_name) &&
         !*slot(&new->impls, result->impl) && !*slot(&new->features, facts->machine.features))

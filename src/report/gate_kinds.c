@@ -10,7 +10,7 @@ struct gate_kinds gate_kinds_of(const struct results *results) {
     struct gate_kinds kinds = {0};
     struct names names = {0};
     for (const struct result *r = results->items; r < results->items + results->count; r++) {
-        if (!r->covers)
+        if (!r->covers || r->side == SIDE_BASE)
             continue;
         size_t number = name_number(&names, r->covers);
         if (number >= kinds.count)

@@ -64,6 +64,8 @@ struct result {
     char *covers;          /* the kind of call that it stands for, where no selector named it */
 };
 
+#define COVERS_PATH "path"
+
 struct results {
     struct result *items;
     size_t count;

@@ -99,6 +99,7 @@ static void skip(struct result *result, const char *why) {
 static void enter(struct gating *gating, struct gate_case it, size_t first) {
     struct result *base = &gating->results->items[first + BASE],
                   *head = &gating->results->items[first + HEAD];
+    base->covers = copy_text(it.covers);
     head->covers = copy_text(it.covers);
     if (base->status == STATUS_FAILED)
         skip(base, "the base is wrong here");

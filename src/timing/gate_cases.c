@@ -250,7 +250,7 @@ static void add_paths(struct case_builder *builder, struct path_list paths) {
     if (count)
         qsort(found, count, sizeof *found, by_rank);
     for (size_t i = 0; i < count; i++)
-        add(builder, "path", &found[i].of,
+        add(builder, COVERS_PATH, &found[i].of,
             builder->cases.count - before < MOST_PATHS
                 ? NULL
                 : format_text("a kernel gets %d paths at most; --case times any", MOST_PATHS));

@@ -54,6 +54,7 @@ def test_what_fails(compare, old, new, words):
     ("old", "new"),
     [
         ([failure(ABS)], [result(ABS)]),
+        ([result(), result(ABS, covers="path")], [result()]),
         ([result(), failure(impl="golden", hash=None)], [result()]),
         ([result()], [result(), result(impl="mine", relaxed="ulp=1", hash=OTHER_HASH)]),
     ],

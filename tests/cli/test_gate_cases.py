@@ -30,7 +30,7 @@ static int begins_with(char **a, ptrdiff_t n, const ptrdiff_t *s, int exponent) 
 }
 KERNEL(kbench_negative_f16) {
     ptrdiff_t n = d[0];
-    for (int passes = (SLOW) ? 15 : 1; passes > 0; passes--)
+    for (int passes = (SLOW) ? 9 : 1; passes > 0; passes--)
         negate(a, n, s);
 }
 """
@@ -77,7 +77,7 @@ def test_each_kind_of_call_is_timed_and_every_report_says_so(kbench, show):
     ("base", "head"),
     [
         ("0", "n > 30000 && n < 50000 && s[0] == 4"),
-        ("!(n > 30000 && n < 50000 && s[0] == 4)", "1"),
+        ("s[0] == 4 && !(n > 30000 && n < 50000)", "s[0] == 4"),
     ],
     ids=["a new slow path", "a lost fast path"],
 )
@@ -93,7 +93,7 @@ def test_noisy_kinds_get_wider_thresholds_and_contracts_are_kept(kbench):
     library = negative("a", "0", "max-n=2000000 contiguous no-nans aligned=16")
     sides = ("--base", library, "--head", library)
     report = kbench.report("gate", *sides, "--quick", "--threshold", "10%", code=None)
-    covering = [result for result in report["results"] if "covers" in result]
+    covering = [result for result in report["results"] if result["side"] == "head"]
     thresholds = {r["case"].removeprefix("negative/f16/"): r.get("threshold") for r in covering}
     expected = {"n:10000": 0.1, "n:10047": 0.1, "n:10000/offset:16": 0.3, "n:16": 0.5}
     assert expected.items() <= thresholds.items()

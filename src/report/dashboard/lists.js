@@ -112,7 +112,7 @@ function renderGate(view) {
 }
 
 function renderKinds(view) {
-  const covering = view.everywhere.filter((r) => r.covers && view.matches(r));
+  const covering = view.everywhere.filter((r) => r.covers && !isBase(r) && view.matches(r));
   const kinds = [...groupBy(covering, (r) => r.covers)].map(([name, own]) => {
     const timed = own.filter((r) => r.verdict && isTimed(r));
     return { name, timed, leftOut: own.length - timed.length };
