@@ -23,7 +23,8 @@ RUNS = {"copy": 40, "relinked": 40, "kinds": 20, "slow10": 40, "slow3": 8, "sona
 
 # The runs of a trial take these in turn.
 KERNELS = "sqrt/f32 abs/f16 nan_to_num/f64 maximum/f32 clip/f16 add/f64 sum/f32 max/f64 repeat/u8"
-PLANTED = ["sqrt/f32", "abs/f32", "sqrt/f16", "abs/f64"]
+# Not abs/f64: its extra work stays in the cache, and takes only half of its share of the time.
+PLANTED = ["sqrt/f32", "abs/f32", "sqrt/f16", "sqrt/f64"]
 
 # The kernels of gate_kinds.c, and the kind of call on which each is slow.
 KINDS = {

@@ -93,7 +93,8 @@ def test_noisy_kinds_get_wider_thresholds_and_contracts_are_kept(kbench):
     library = negative("a", "0", "max-n=2000000 contiguous no-nans aligned=16")
     sides = ("--base", library, "--head", library)
     report = kbench.report("gate", *sides, "--quick", "--threshold", "10%", code=None)
-    covering = [result for result in report["results"] if result["side"] == "head"]
+    covering = [result for result in report["results"] if "covers" in result]
+    covering = [result for result in covering if result["side"] == "head"]
     thresholds = {r["case"].removeprefix("negative/f16/"): r.get("threshold") for r in covering}
     expected = {"n:10000": 0.1, "n:10047": 0.1, "n:10000/offset:16": 0.3, "n:16": 0.5}
     assert expected.items() <= thresholds.items()
