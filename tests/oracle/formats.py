@@ -46,10 +46,8 @@ def _compute(op: str, *operands: Any) -> Array:
     arrays = [np.asarray(x) for x in operands]
     arrays = [x if x.dtype == BF16 else convert(x, BF16) for x in arrays]
     first, wide = arrays[0], [x.astype("f4") for x in arrays]
-    if op == "clip":
-        return _compute("minimum", _compute("maximum", first, arrays[1]), arrays[2])
-    if op == "nan_to_num":  # its second parameter is `copy`
-        fills: list[Any] = wide[2:] or list(np.array([0, LARGEST, -LARGEST], "f4"))
+    if op == "nan_to_num":
+        fills: list[Any] = wide[1:]
         return _upper_half(np.nan_to_num(wide[0], True, *fills))
     if op == "sum":
         return convert(np.asarray(np.sum(wide[0])), BF16)
@@ -62,14 +60,34 @@ def _compute(op: str, *operands: Any) -> Array:
     return np.where(np.isnan(result) | ((first == 0) & (op == "sign")), in_f32, result)
 
 
+def _clip(x: Array, *bounds: Any, **named: Any) -> Array:
+    low, high = bounds or (named.get("min"), named.get("max"))
+    raised = np.asarray(x) if low is None else _compute("maximum", x, low)
+    return raised if high is None else _compute("minimum", raised, high)
+
+
+def _nan_to_num(
+    x: Array, _copy: bool = True, nan: Any = 0, posinf: Any = LARGEST, neginf: Any = -LARGEST
+) -> Array:
+    return _compute("nan_to_num", x, nan, posinf, neginf)
+
+
 class _Bfloat(np.ndarray[Any, Any]):
     """An array on which NumPy's functions and Python's operators go by _compute."""
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **_: Any) -> Array:
         return _compute(ufunc.__name__, *inputs).view(_Bfloat)
 
+    def __pow__(self, exponent: Any, _modulus: None = None) -> Array:
+        """NumPy takes these short cuts for its own floats, and pow() differs at -0 and -inf."""
+        return _compute({2: "square", 0.5: "sqrt", -1: "reciprocal"}[exponent], self).view(_Bfloat)
+
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Array:
-        return _compute(function.__name__, *args).view(_Bfloat)
+        if function is np.clip:
+            return _clip(*args, **kwargs).view(_Bfloat)
+        if function is np.nan_to_num:
+            return _nan_to_num(*args, **kwargs).view(_Bfloat)
+        return _compute(function.__name__, *args, **kwargs).view(_Bfloat)
 
 
 def with_f16_rules(operands: dict[str, Array]) -> dict[str, Array]:
