@@ -53,6 +53,8 @@ static double least_threshold(const struct test_case *c) {
         return for_noisy;
     bool is_plain = c->in_place == NONE && memcmp(c->steps, plain.steps, sizeof c->steps) == 0 &&
                     memcmp(c->offsets, plain.offsets, sizeof c->offsets) == 0;
+    is_plain &= memcmp(c->sizes + 1, plain.sizes + 1, sizeof c->sizes - sizeof *c->sizes) == 0 &&
+                memcmp(&c->counts, &plain.counts, sizeof c->counts) == 0;
     return is_plain ? 0 : for_layouts;
 }
 
