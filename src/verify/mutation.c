@@ -242,7 +242,9 @@ static void change_one_value(struct mutation *it) {
 /* Zeros, NaNs or infinities that meet, or that a reduction must choose between. */
 static void change_pair_of_values(struct mutation *it) {
     int64_t at = draw_place(it, op_main_operand(it->call.op)), kind = 2 * draw(it, 4);
-    for (int i = 0; i < MAX(it->call.op->inputs, 2) && !op_has_counts(it->call.op); i++) {
+    if (!it->call.op->inputs || op_has_counts(it->call.op))
+        return;
+    for (int i = 0; i < MAX(it->call.op->inputs, 2); i++) {
         int operand = i % it->call.op->inputs;
         at = i == operand ? at : draw_place(it, operand);
         call_plant(&it->call, operand, call_has_array(&it->call, operand) ? at : 0, 1,

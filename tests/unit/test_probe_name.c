@@ -26,7 +26,7 @@ TEST(calls_outside_the_kernel_contract_are_refused) {
                            "sqrt/f32/probe:4/steps:4:3",
                            "sqrt/f32/probe:4/steps:4:8/in-place:0",
                            "sqrt/f32/probe:4/in-place:1",
-                           "sqrt/f32/probe:999/steps:8589934592:4",
+                           "sqrt/f32/probe:12001/steps:8589934592:4",
                            "sqrt/f32/probe:4/set:1:0:1:0",
                            "add/f32/probe:4/steps:4:-4:4/twins:3",
                            "add/f32/probe:4/beside:1/twins:3",
