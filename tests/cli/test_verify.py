@@ -68,9 +68,9 @@ def test_parameters_choose_cases_and_their_guard_pages(kbench):
 
 
 def test_a_layout_too_wide_for_guard_pages_is_a_reported_skip(kbench):
-    options = ("--op", "abs", "--dtype", "f32", "--size", 300, "--stride", 5000)
+    options = ("--op", "abs", "--dtype", "f32", "--size", 12001, "--stride", 5000)
     skipped = with_status(kbench.report("verify", *options, "--impl", "portable"), "skipped")
-    assert [r["case"] for r in skipped] == ["abs/f32/n:300/stride:5000/check:guards"]
+    assert [r["case"] for r in skipped] == ["abs/f32/n:12001/stride:5000/check:guards"]
 
 
 def test_case_takes_checks_and_probes(kbench):
