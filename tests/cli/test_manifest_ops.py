@@ -66,4 +66,5 @@ def test_every_op_is_timed_on_data_within_its_contract(kbench, options):
     report = kbench.report("run", *options, "--impl", "right", "--size", "1k", "--time", 0.001)
     timed = [result for result in report["results"] if result["impl"] == "right" and "ns" in result]
     assert {result["op"] for result in timed} == set(FAULTS)
-    assert all(result["of_ceiling"] > 0 for result in timed)
+    may_stop_early = {"any", "argmax", "cdot"}  # as far as a reference function shows
+    assert all(result["of_ceiling"] > 0 for result in timed if result["op"] not in may_stop_early)
