@@ -11,6 +11,7 @@ set(arm_libraries ${arm_sysroot}/usr/lib/aarch64-linux-gnu)
 set(ENV{PKG_CONFIG_SYSROOT_DIR} ${arm_sysroot})
 set(ENV{PKG_CONFIG_LIBDIR} ${arm_libraries}/pkgconfig)
 set(CMAKE_LIBRARY_PATH ${arm_libraries})
+set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${arm_sysroot}/usr/include/aarch64-linux-gnu) # for gmp.h
 
 set(CMAKE_CROSSCOMPILING_EMULATOR
   qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=${arm_libraries})
