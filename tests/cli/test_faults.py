@@ -97,6 +97,7 @@ def repeat(folder):
         ("zeros", "counts", r"writes out of bounds, past the end of out.*chunk = 4 .*a count each"),
         ("one count", "counts", r"^counts: leaves output unwritten.*chunk = 2 .*0031  49"),
         ("wide counts", "sizes", r"^counts: leaves output unwritten.*6553[67]"),
+        ("vectors", "sizes", r"^counts: leaves output unwritten.*chunk = 2 .*a count each"),
         ("rows", "chunks", r"^rows: .*outer = 3;"),
         ("past the source", "chunks", r"reads out of bounds, past the end of src.*chunk = 3 "),
         ("chunk", "chunks", r"^chunk: leaves output unwritten.*chunk = 41 "),

@@ -27,16 +27,20 @@ static int64_t count_at(struct row row, ptrdiff_t i) {
     return count;
 }
 
+static int64_t copies_written(struct row row, int64_t count) {
+    if (is('o') && count == 49 && row.chunk == 2 && !row.count_step) /* one count */
+        return count - 1;
+    if (is('v') && row.chunk == 2 && row.count_step) /* vectors, counted in 16 bits */
+        return (uint16_t)(count / 32) * 32 + count % 32;
+    return is('w') ? (uint16_t)count : count; /* wide counts */
+}
+
 static char *repeat_row(struct row row, char *out) {
     for (ptrdiff_t i = 0; i < row.n; i++) {
         const char *chunk = row.source + i * row.chunk;
-        int64_t count = count_at(row, i), written = count;
+        int64_t count = count_at(row, i), written = copies_written(row, count);
         if (is('z') && row.count_step && count == 0 && row.chunk == 4) /* zeros */
             memcpy(out, chunk, 4);
-        if (is('o') && count == 49 && row.chunk == 2 && !row.count_step) /* one count */
-            written--;
-        if (is('w')) /* wide counts */
-            written = (uint16_t)count;
         if (is('r') && row.number == 2 && row.count_step && i > 0) /* rows */
             chunk -= row.chunk;
         if (is('p') && row.chunk == 3 && i == row.n - 1) /* past the source */

@@ -203,6 +203,21 @@ static void try_wide_numbers(struct sweep *sweep, int64_t wide) {
     try_anywhere(sweep, rows);
 }
 
+/* A run of over 2^16 vectors, past a narrow count of them and past any cap on a doubling copy. */
+static void try_long_runs(struct sweep *sweep) {
+    static const int64_t chunks[] = {1, 2, 3, 4, 8, 12, 16, 24, 32, 100};
+    for (size_t i = 0; i < COUNT_OF(chunks); i++) {
+        int64_t count = 4 * MIB / chunks[i] + 64 + sweep_random(sweep, 64);
+        struct call all = with_counts(sweep, chunks[i], shared(count));
+        struct call one = with_counts(sweep, chunks[i], range(0, 3));
+        all.n = 2;
+        one.n = 3;
+        call_plant(&one, sweep->op->counts, sweep_random(sweep, one.n), 1, (uint64_t)count);
+        try_anywhere(sweep, all);
+        try_anywhere(sweep, one);
+    }
+}
+
 void check_count_sizes(struct sweep *sweep) {
     int64_t last = sweep->depth == DEPTH_QUICK ? MIB / 16 : MIB;
     for (int64_t bytes = 2048; bytes <= last; bytes *= 2)
@@ -213,6 +228,8 @@ void check_count_sizes(struct sweep *sweep) {
     for (int bits = 15; bits <= 16; bits++)
         for (int nudge = -1; nudge <= 1; nudge++)
             try_wide_numbers(sweep, (1 << bits) + nudge);
+    if (sweep->depth > DEPTH_QUICK)
+        try_long_runs(sweep);
 }
 
 void check_count_large(struct sweep *sweep) {
