@@ -13,15 +13,11 @@ static uint64_t stream_of(uint64_t seed, int64_t n, int operand) {
     return random_next(&state);
 }
 
-static uint64_t sign_of(const struct dtype *t, uint64_t draw) {
-    return draw >> 63 ? sign_bit(t) : 0;
-}
-
 /* Floats from 1/4 to 64 in magnitude; integers of any value. */
 static uint64_t ordinary_value(const struct dtype *t, uint64_t draw) {
     if (!is_float(t))
         return draw;
-    return sign_of(t, draw) | power_of_two_bits(t, (int)(draw >> 60 & 7) - 2) |
+    return sign_from(t, draw) | power_of_two_bits(t, (int)(draw >> 60 & 7) - 2) |
            (draw & fraction_mask(t));
 }
 
@@ -54,11 +50,11 @@ static uint64_t special_value(const struct dtype *t, uint64_t draw) {
                                    whole - 1,
                                    whole,
                                    whole + 1};
-    return sign_of(t, draw) | magnitudes[choice % COUNT_OF(magnitudes)];
+    return sign_from(t, draw) | magnitudes[choice % COUNT_OF(magnitudes)];
 }
 
 static uint64_t nan_or_infinity(const struct dtype *t, uint64_t draw) {
-    return infinity_bits(t) | (draw & 1 ? quiet_bit(t) : sign_of(t, draw));
+    return infinity_bits(t) | (draw & 1 ? quiet_bit(t) : sign_from(t, draw));
 }
 
 /* Each element is the common value, or with some chance a rare one. */
@@ -74,7 +70,7 @@ static uint64_t any_bits(const struct dtype *t, uint64_t draw) {
 }
 
 static uint64_t zero_value(const struct dtype *t, uint64_t draw) {
-    return is_float(t) ? sign_of(t, draw) : 0;
+    return is_float(t) ? sign_from(t, draw) : 0;
 }
 
 static uint64_t positive_subnormal(const struct dtype *t, uint64_t draw) {
@@ -82,7 +78,7 @@ static uint64_t positive_subnormal(const struct dtype *t, uint64_t draw) {
 }
 
 static uint64_t subnormal(const struct dtype *t, uint64_t draw) {
-    return sign_of(t, draw) | positive_subnormal(t, draw);
+    return sign_from(t, draw) | positive_subnormal(t, draw);
 }
 
 static struct mixture mixture_of(const struct call *c, const struct dtype *t, bool scalar) {

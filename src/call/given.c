@@ -232,21 +232,6 @@ static int split_at_axis(const struct loading *loading, ptrdiff_t dims[4]) {
     return (int)axis;
 }
 
-static bool check_counts(const char *name, ptrdiff_t dims[4], const int64_t *counts, int64_t length,
-                         ptrdiff_t *out_bytes) {
-    switch (kbench_repeat_size(dims[0], dims[1], dims[2], counts, length, &dims[3], out_bytes)) {
-    case KBENCH_OK:
-        return true;
-    case KBENCH_NEGATIVE_COUNT:
-        return FAIL("%s: a count is negative", name);
-    case KBENCH_WRONG_NUMBER_OF_COUNTS:
-        return FAIL("%s has %" PRId64 " counts, but there are %td elements to repeat", name, length,
-                    dims[1]);
-    default:
-        return FAIL("%s: the output's size overflows 64 bits", name);
-    }
-}
-
 static bool load_with_counts(struct loading *loading) {
     struct test_case *c = loading->c;
     struct given *given = loading->given;
@@ -256,8 +241,10 @@ static bool load_with_counts(struct loading *loading) {
     int64_t length;
     int64_t *counts =
         axis < 0 ? NULL : read_counts(&loading->files[operand], &given->arenas[operand], &length);
-    if (!counts || !check_counts(loading->files[operand].text, dims, counts, length, &out_bytes))
+    if (!counts)
         return false;
+    if (!add_up_counts(dims, counts, length, &out_bytes))
+        return FAIL_WITHIN(loading->files[operand].text);
     given->values[operand] = (char *)counts;
     given->shapes[operand] = loading->files[operand].header.shape;
     given->out_shape.lengths[axis] = dims[3];
@@ -270,7 +257,7 @@ static bool load_with_counts(struct loading *loading) {
                             : (struct counts){COUNTS_RANGE, 0, dims[3]};
     if (!memory_holds((double)(dims[0] * dims[1] * dims[2]) + (double)out_bytes +
                       8 * (double)length))
-        return FAIL("cannot repeat %s: %s", loading->files[0].text, last_failure());
+        return FAIL("cannot %s %s: %s", c->op->name, loading->files[0].text, last_failure());
     hasher_add(loading->hasher, dims, sizeof dims);
     if (!read_input(loading, 0, true))
         return false;
@@ -286,7 +273,7 @@ static bool load(struct loading *loading) {
         if (!loading->files[i].text && !is_setting(&op->operands[i]))
             return FAIL("%s needs an --input for %s", op->name, op->operands[i].name);
     if (loading->request.axis && !op_has_counts(op))
-        return FAIL("only repeat takes --axis; a reduction covers the whole array");
+        return FAIL("%s takes no --axis: it covers the whole array", op->name);
     op = choose_op(loading);
     if (!op || !check_dtypes(loading, op) || !(op = drop_absent_bounds(op, loading->files)))
         return false;

@@ -21,10 +21,6 @@ static uint64_t draw(const struct series *series, int operand, uint64_t index) {
     return random_next(&state);
 }
 
-static uint64_t sign_from(const struct dtype *part, uint64_t random) {
-    return random >> 63 ? sign_bit(part) : 0;
-}
-
 /* From 1 to 128, so that even f16 squares are finite and floors differ. */
 static uint64_t modest_float(const struct dtype *part, uint64_t random) {
     return power_of_two_bits(part, (int)((random >> 52 & 0xff) % 7)) |

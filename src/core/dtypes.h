@@ -60,6 +60,11 @@ static inline uint64_t sign_bit(const struct dtype *dtype) {
     return (uint64_t)1 << (8 * dtype->size - 1);
 }
 
+/* The sign bit, or 0, as the top bit of a random word says. */
+static inline uint64_t sign_from(const struct dtype *dtype, uint64_t random) {
+    return random >> 63 ? sign_bit(dtype) : 0;
+}
+
 static inline uint64_t all_bits(const struct dtype *dtype) {
     return sign_bit(dtype) | (sign_bit(dtype) - 1);
 }

@@ -203,9 +203,11 @@ static void judge_in_any_order(struct stage *stage, const struct solution *solut
         return;
     struct rerun rerun;
     bool copied = rerun_start(&rerun, op, solution), within = false;
-    for (int turn = -3; turn < op->inputs && copied && !within; turn++) {
-        widen_scales(stage, &rerun, solution, &output, turn < 0 ? MAGNITUDES - 3 - turn : 1 << turn,
-                     scales);
+    int changes[3 + MAX_OPERANDS] = {MAGNITUDES, NUDGE_HALF, NUDGE_REAL_PARTS}, count = 3;
+    EACH_INPUT (i, op)
+        changes[count++] = 1 << i;
+    for (int turn = 0; turn < count && copied && !within; turn++) {
+        widen_scales(stage, &rerun, solution, &output, changes[turn], scales);
         within = is_within_scales(stage, &output, contract, &before, scales, finding);
     }
     if (copied && !within) {

@@ -151,7 +151,7 @@ THREE = np.arange(3, dtype="f4")
         ("sqrt", [np.array([{}])], [], "pickled"),
         ("sqrt", [np.zeros(2, "f4,f4")], [], "structured"),
         ("sqrt,abs", [THREE], [], "exactly one --op"),
-        ("sum", [THREE], ["--axis", 0], "only repeat"),
+        ("sum", [THREE], ["--axis", 0], "takes no --axis"),
         ("max", [THREE[:0]], [], "empty"),
         ("nan_to_num", [THREE, THREE], [], "is a scalar"),
     ],
