@@ -165,14 +165,15 @@ const struct op *op_with_one_bound(const struct op *op, enum meaning kept) {
     return NULL;
 }
 
-bool add_up_counts(ptrdiff_t dims[4], const int64_t *counts, int64_t length, ptrdiff_t *out_bytes) {
-    switch (kbench_repeat_size(dims[0], dims[1], dims[2], counts, length, &dims[3], out_bytes)) {
+bool add_up_counts(ptrdiff_t dims[4], const int64_t *counts, int64_t number, ptrdiff_t *out_bytes) {
+    switch (kbench_repeat_size(dims[0], dims[1], dims[2], counts, number, &dims[3], out_bytes)) {
     case KBENCH_OK:
         return true;
     case KBENCH_NEGATIVE_COUNT:
         return FAIL("a count is negative");
     case KBENCH_WRONG_NUMBER_OF_COUNTS:
-        return FAIL("it has %" PRId64 " counts, but there are %td elements to repeat", length, dims[1]);
+        return FAIL("it has %" PRId64 " counts, but there are %td elements to repeat", number,
+                    dims[1]);
     default:
         return FAIL("the output's size overflows 64 bits");
     }

@@ -19,7 +19,7 @@ const struct op *op_with_one_bound(const struct op *op, enum meaning kept);
 
 /* For an op with counts: sets the last of its inner loop's `dims` to their total, and gives the
  * output's size. Fails if the counts do not suit the other three. */
-bool add_up_counts(ptrdiff_t dims[4], const int64_t *counts, int64_t length, ptrdiff_t *out_bytes);
+bool add_up_counts(ptrdiff_t dims[4], const int64_t *counts, int64_t number, ptrdiff_t *out_bytes);
 
 /* Whether src/codegen can write kernels for it. Those have one dtype throughout. */
 bool op_can_be_generated(const struct op *op);

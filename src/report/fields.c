@@ -72,6 +72,8 @@ static const struct field interval_fields[] = {FIELD("median", REAL, REQUIRED, I
 static const struct field branch_fields[] = {
     FIELD("reached", COUNT, REQUIRED, IN_RESULT(branches.reached)),
     FIELD("found", COUNT, REQUIRED, IN_RESULT(branches.found)),
+    FIELD("distinct", COUNT, OPTIONAL, IN_RESULT(branches.distinct)),
+    FIELD("distinct_reached", COUNT, OPTIONAL, IN_RESULT(branches.distinct_reached)),
     {0}};
 
 const struct field error_fields[] = {

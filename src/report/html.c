@@ -91,6 +91,8 @@ static void print_row(FILE *out, struct tables *tables, const struct result *res
                             hash_has_changed(&tables->series[number], result),
                             (double)result->branches.reached,
                             (double)result->branches.found,
+                            (double)result->branches.distinct,
+                            (double)result->branches.distinct_reached,
                             text_number(tables, result->note),
                             result->winner,
                             error_number(tables, result),

@@ -233,8 +233,8 @@ void print_markdown_branches(FILE *out, const struct revision *revision) {
         if (!result->branches.found)
             continue;
         traced.items[traced.count++] = result;
-        reached += (double)result->branches.reached;
-        found += (double)result->branches.found;
+        reached += (double)result->branches.distinct_reached;
+        found += (double)result->branches.distinct;
     }
     sort_picked(&traced, share_unreached);
     if (traced.count)

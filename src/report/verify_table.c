@@ -50,8 +50,8 @@ static void print_branches(FILE *out, const struct results *results) {
     const struct result *least = NULL;
     int64_t reached = 0, found = 0;
     for (const struct result *r = results->items; r < results->items + results->count; r++) {
-        reached += r->branches.reached;
-        found += r->branches.found;
+        reached += r->branches.distinct_reached;
+        found += r->branches.distinct;
         if (r->branches.found && (!least || r->branches.reached * least->branches.found <
                                                 least->branches.reached * r->branches.found))
             least = r;

@@ -45,9 +45,12 @@ struct result {
     int severity;   /* of a failure, for the order on a terminal: 0 is the gravest. Not stored. */
     bool is_wrong_value; /* so it is never the same failure as another op's. Not stored. */
 
+    /* In the kernel's machine code; set on one result of each kernel. */
     struct {
         int64_t reached, found;
-    } branches; /* in the kernel's machine code; set on one result of each kernel */
+        /* For totals: those that no earlier kernel shares, and how many of them any reached. */
+        int64_t distinct, distinct_reached;
+    } branches;
     struct measured_error error;
 
     /* Each figure is 0 where it was not measured. */

@@ -13,13 +13,16 @@ void coverage_start(const struct sweep *sweep);
 /* Ends the tracing. */
 void coverage_send(const struct sweep *sweep);
 
-/* In the parent: what the workers sent of the kernels that go together. Starts zeroed. */
+/* In the parent: what the workers sent. Starts zeroed. */
 struct coverage {
     struct branch *branches;
     size_t count;
 };
 
-void coverage_add(struct coverage *coverage, const struct message *message);
+/* `results` are the ones that take the figures of the sender's kernels. */
+void coverage_add(struct coverage *coverage, const struct message *message,
+                  const struct library *library, struct result *results);
 
-/* Puts each kernel's figure in its result, and any unreached code in its note. Frees the rest. */
-void coverage_conclude(struct coverage *coverage, struct result *results, size_t count);
+/* Puts each kernel's figures in its result. Code that no kernel reached goes in the note of the
+ * first that has it. Frees the rest. */
+void coverage_conclude(struct coverage *coverage);

@@ -200,18 +200,16 @@ static void read_paths(const struct collector *collector, struct mailbox *mailbo
 /* A kernel's figure goes on the result of its first check. */
 static void read_coverage(const struct collector *collector, struct mailbox *mailbox) {
     const struct task_plan *plan = &collector->plan;
-    AUTO_FREE struct coverage *coverages = allocate(plan->score_count, sizeof *coverages);
+    struct coverage coverage = {0};
     AUTO_FREE size_t *firsts = allocate(plan->score_count, sizeof *firsts);
     for (const struct task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
-        firsts[task->sweep.first_subject] = plan->tasks[task->first_of_kernels].sweep.first_subject;
-    EACH_MESSAGE (message, mailbox)
-        coverage_add(&coverages[firsts[message->subject]], message);
-    for (const struct task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
-        size_t first = task->sweep.first_subject;
-        coverage_conclude(&coverages[first],
-                          &collector->results->items[collector->result_of_score[first]],
-                          task->sweep.count);
+        firsts[task->sweep.first_subject] = task->first_of_kernels;
+    EACH_MESSAGE (message, mailbox) {
+        const struct sweep *first = &plan->tasks[firsts[message->subject]].sweep;
+        coverage_add(&coverage, message, first->kernels->function.library,
+                     &collector->results->items[collector->result_of_score[first->first_subject]]);
     }
+    coverage_conclude(&coverage);
 }
 
 /* Thinner sweeps may miss a failure that is still there. */

@@ -142,8 +142,9 @@ def untimed_gate_report(**facts):
 def traced_report(**facts):
     """A verification with the fields that came in release 0.3, and a check that could not run."""
     own = {"kernel": "abs/f32", "checks": 9}
+    branches = {"reached": 0, "found": 41, "distinct": 41}
     results = [
-        result("abs/f32/n:1", **own, branches={"reached": 0, "found": 41}, note="calls memcpy"),
+        result("abs/f32/n:1", **own, branches=branches, note="calls memcpy"),
         result("abs/f32/n:2", **own, error={"ulp": 0.5016, "at": "-0x1.ce651ep-8"}),
         result("abs/f32/n:3", **own, status="refused", detail="no memory", hash=None),
     ]

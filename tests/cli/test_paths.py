@@ -71,6 +71,22 @@ def test_unreached_code_is_counted_and_listed(kbench):
     assert "Reached " in kbench("verify", "--plugin", plugin, "--quick").stdout
 
 
+def test_code_that_kernels_share_counts_once(kbench):
+    shared = """__attribute__((noipa)) static void greet(int who) {
+        if (who == 1) sched_yield(); if (who == 77) puts("never"); }"""
+    source = f"""#include <sched.h>\n{shared}
+        KERNEL(kbench_abs_u8) {{ greet(0); COPY }}
+        KERNEL(kbench_rint_f16) {{ greet(1); }}"""
+    options = ("verify", "--plugin", build_text("mine", source), "--quick", "--paths")
+    traced = [r for r in kbench.report(*options, code=1)["results"] if "branches" in r]
+    first, second = (result["branches"] for result in traced)
+    assert first["distinct"] == first["found"] and second["distinct"] == 1  # its entry
+    assert first["distinct_reached"] == first["distinct"] - 1 > first["reached"]
+    assert sum(result.get("note", "").count("Not reached") for result in traced) == 1
+    total = first["distinct"] + 1
+    assert f"Reached {total - 1} of {total} branches" in kbench(*options, code=1).stdout
+
+
 def test_the_same_seed_gives_the_same_paths(kbench):
     apart = "(size_t)(a[1] - a[0]) >= (size_t)d[0] && (size_t)(a[0] - a[1]) >= (size_t)d[0]"
     plugin = kernel(f"if (d[0] > 70000 && {apart}) sched_yield(); COPY", "#include <sched.h>")

@@ -82,7 +82,7 @@ function resultOf(row, revision) {
     replay: text(),
     goldenMismatch: next(),
     hashChanged: next(),
-    branches: { reached: next(), found: next() },
+    branches: { reached: next(), found: next(), distinct: next(), distinctReached: next() },
     note: text(),
     winner: next(),
     error: JSON.parse(text() || "null"),

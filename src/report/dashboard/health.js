@@ -55,8 +55,8 @@ function coverage(view, results) {
     .filter(([number]) => number)
     .map(([number, what]) => `${counted(number)} ${what}`);
   const branches = (key) => counted(sum(results.map((r) => r.branches[key])));
-  if (count((r) => r.branches.found))
-    phrases.push(`${branches("reached")} of ${branches("found")} branches reached`);
+  if (count((r) => r.branches.distinct))
+    phrases.push(`${branches("distinctReached")} of ${branches("distinct")} branches reached`);
   phrases.push(...unique(gatesInView(view).map(gatePhrase)));
   return { passed, summary: phrases.join(" · ") };
 }
