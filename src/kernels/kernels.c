@@ -53,29 +53,30 @@ INLINE vec alternate_sqrt(const vec *in) {
         if (HAS_##kind##_LOOP)                                                                     \
             loop_##kind(plan, args, steps, pickers, from, end, hints);                             \
     }
-#define FUNCTIONS(name, op)                                                                        \
-    ((struct map_functions){OWN(op), NARROWER(name), name##_common, name##_gathered,               \
-                            name##_scattered, name##_any, name##_singly})
-/* The other layouts get functions of their own, so that a dense call sets up no stack frame. Other
- * callers, and the variant above, enter at OWN(name). */
+#define FUNCTIONS(name)                                                                            \
+    ((struct map_functions){NARROWER(name), name##_common, name##_gathered, name##_scattered,      \
+                            name##_any, name##_singly})
+/* A function at which the variant above may enter too. */
+#define ENTRY(name)                                                                                \
+    __attribute__((visibility("hidden"), noinline)) kbench_kernel OWN(name), NARROWER(name);       \
+    KERNEL_HEAD(OWN(name))
+/* The other layouts get functions of their own, so that a dense call sets up no stack frame. */
 #define STRIDED(name, op, plan)                                                                    \
     LOOP(name, common, plan)                                                                       \
     LOOP(name, gathered, plan)                                                                     \
     LOOP(name, scattered, plan)                                                                    \
     LOOP(name, any, plan)                                                                          \
     LOOP(name, singly, plan)                                                                       \
-    __attribute__((visibility("hidden"))) kbench_kernel OWN(name), NARROWER(name);                 \
-    OUTLINE void name##_other(PARAMETERS) {                                                        \
-        map_strided(plan, FUNCTIONS(name, op), args, dims, steps, strategy);                       \
-    }                                                                                              \
-    INLINE void name(PARAMETERS) {                                                                 \
-        if (!try_common_or_narrower(plan, FUNCTIONS(name, op), args, dims, steps, strategy))       \
+    OUTLINE void name##_other(PARAMETERS);                                                         \
+    ENTRY(name) {                                                                                  \
+        if (!HAS_TWIN(op) &&                                                                       \
+            !try_common_or_narrower(plan, FUNCTIONS(name), args, dims, steps, strategy))           \
             CALL(name##_other);                                                                    \
     }                                                                                              \
-    KERNEL_HEAD(OWN(name)) {                                                                       \
-        if (VEC_SHUFFLES && !HAS_TWIN(op))                                                         \
-            CALL(name);                                                                            \
+    OUTLINE void name##_other(PARAMETERS) {                                                        \
+        map_strided(plan, FUNCTIONS(name), args, dims, steps, strategy);                           \
     }
+#define TRY_BACKWARDS(op) try_backwards(OWN(op), INPUTS_OF_##op, args, dims, steps, strategy)
 /* Defines a function that runs a call if it is dense, and returns whether it was. */
 #define DENSE(name, op, plan)                                                                      \
     LOOP(name, routed, plan)                                                                       \
@@ -97,8 +98,8 @@ INLINE vec alternate_sqrt(const vec *in) {
     STRIDED(strided_##op, op, OP_PLAN(op, 1, 0))                                                   \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         TRY_TWIN(op)                                                                               \
-        if (!CALL(dense_##op))                                                                     \
-            CALL(strided_##op);                                                                    \
+        if (!CALL(dense_##op) && !TRY_BACKWARDS(op))                                               \
+            CALL(OWN(strided_##op));                                                               \
     }
 
 /* One operand of a binary op is a scalar. The few CPUs that run sse4 do without a strided loop for
@@ -151,14 +152,14 @@ INLINE vec alternate_sqrt(const vec *in) {
         TRY_TWIN(op)                                                                               \
         if (UNLIKELY(feeds_back(args, steps)))                                                     \
             CALL(feedback_##op);                                                                   \
-        else if (CALL(dense_##op))                                                                 \
+        else if (CALL(dense_##op) || TRY_BACKWARDS(op))                                            \
             return;                                                                                \
         else if (VEC_SHUFFLES && steps[1] == 0)                                                    \
             CALL(op##_scalar_b);                                                                   \
         else if (VEC_SHUFFLES && steps[0] == 0)                                                    \
             CALL(op##_scalar_a);                                                                   \
         else                                                                                       \
-            CALL(strided_##op);                                                                    \
+            CALL(OWN(strided_##op));                                                               \
     }
 
 #if LANE_IS_HALF
@@ -179,14 +180,14 @@ DENSE(dense_clip_usual, clip, PLAN(apply_clip_usual, 3, 6))
     STRIDED(strided_##op, op, PLAN(apply_##op, 3, 0))                                              \
     STRIDED(strided_##op##_scalars, op, PLAN(apply_##op##_scalars, 3, 6))                          \
     OUTLINE void op##_by_arrays(PARAMETERS) {                                                      \
-        if (!CALL(dense_##op))                                                                     \
-            CALL(strided_##op);                                                                    \
+        if (!CALL(dense_##op) && !TRY_BACKWARDS(op))                                               \
+            CALL(OWN(strided_##op));                                                               \
     }                                                                                              \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         if (steps[1] != 0 || steps[2] != 0)                                                        \
             CALL(op##_by_arrays);                                                                  \
-        else if (!CLIP_BY_USUAL_BOUNDS && !CALL(dense_##op##_scalars))                             \
-            CALL(strided_##op##_scalars);                                                          \
+        else if (!CLIP_BY_USUAL_BOUNDS && !CALL(dense_##op##_scalars) && !TRY_BACKWARDS(op))       \
+            CALL(OWN(strided_##op##_scalars));                                                     \
     }
 
 INLINE bool has_default_fills(char **args) {
@@ -202,8 +203,9 @@ INLINE bool has_default_fills(char **args) {
     DENSE(dense_##op##_default, op, PLAN(apply_##op##_default, 4, 14))                             \
     STRIDED(strided_##op, op, PLAN(apply_##op, 4, 14))                                             \
     KERNEL_HEAD(OWN(op)) {                                                                         \
-        if (!(has_default_fills(args) ? CALL(dense_##op##_default) : CALL(dense_##op)))            \
-            CALL(strided_##op);                                                                    \
+        if (!(has_default_fills(args) ? CALL(dense_##op##_default) : CALL(dense_##op)) &&          \
+            !TRY_BACKWARDS(op))                                                                    \
+            CALL(OWN(strided_##op));                                                               \
     }
 
 /* An early NaN is the answer, and is found before anything is set up. */
@@ -224,28 +226,31 @@ INLINE bool stop_at_early_nan(char **args, ptrdiff_t n, ptrdiff_t step) {
     return false;
 }
 
-#define REDUCE_IN_LAYOUT(name, op, layout)                                                         \
-    OUTLINE void name(PARAMETERS) {                                                                \
-        reduce_##op(PLAN(identity, 1, 0), layout, args, dims[0], steps, strategy);                 \
-    }
+#define REDUCE(op, layout) reduce_##op(PLAN(identity, 1, 0), layout, args, dims[0], steps, strategy)
 /* Integers give one result in any order, so backwards they are simply read forwards. */
 #define DEFINE_BY_LAYOUT(op)                                                                       \
-    REDUCE_IN_LAYOUT(dense_##op, op, LAYOUT_DENSE)                                                 \
-    REDUCE_IN_LAYOUT(backwards_##op, op, -1)                                                       \
-    REDUCE_IN_LAYOUT(strided_##op, op, LAYOUT_ANY)                                                 \
+    OUTLINE void dense_##op(PARAMETERS) {                                                          \
+        REDUCE(op, LAYOUT_DENSE);                                                                  \
+    }                                                                                              \
+    OUTLINE void backwards_##op(PARAMETERS) {                                                      \
+        REDUCE(op, -1);                                                                            \
+    }                                                                                              \
+    ENTRY(strided_##op) {                                                                          \
+        REDUCE(op, VEC_MASKS ? LAYOUT_PICKED : LAYOUT_ANY);                                        \
+    }                                                                                              \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         if (stop_at_early_nan(args, dims[0], steps[0]))                                            \
             return;                                                                                \
         if (LIKELY(steps[0] == LANE_BYTES))                                                        \
             CALL(dense_##op);                                                                      \
-        else if (!LANE_IS_FLOAT && steps[0] < 0 && dims[0] >= 4 * LANES)                           \
+        else if (!LANE_IS_FLOAT && steps[0] < 0 && dims[0] >= (VEC_MASKS ? 1 : 4) * LANES)         \
             call_backwards(args, dims, steps, OWN(op), 2, strategy);                               \
         else if (LANE_IS_FLOAT && VEC_SHUFFLES && steps[0] == -LANE_BYTES)                         \
             CALL(backwards_##op);                                                                  \
         else if (reduces_narrower(dims[0], steps[0]))                                              \
-            CALL(NARROWER(op));                                                                    \
+            CALL(NARROWER(strided_##op));                                                          \
         else                                                                                       \
-            CALL(strided_##op);                                                                    \
+            CALL(OWN(strided_##op));                                                               \
     }
 
 #define DEFINE_REDUCTION(op) DEFINE_##op(op)
@@ -258,9 +263,12 @@ INLINE bool sums_narrower(ptrdiff_t n, ptrdiff_t step) {
 }
 
 #define DEFINE_sum(op)                                                                             \
+    ENTRY(strided_##op) {                                                                          \
+        store_any_sum(args[1], 0, args[0], steps[0], dims[0], strategy);                           \
+    }                                                                                              \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         if (steps[0] != LANE_BYTES && sums_narrower(dims[0], steps[0]))                            \
-            CALL(NARROWER(op));                                                                    \
+            CALL(NARROWER(strided_##op));                                                          \
         else                                                                                       \
             store_sum_onto(args[1], 0, args[0], steps[0], dims[0], strategy);                      \
     }

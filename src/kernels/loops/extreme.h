@@ -76,7 +76,7 @@ INLINE struct extremes combine_lanes(struct extremes tally, bool largest) {
 /* Adds elements [i, end) to the tally. The last vector overlaps backwards, so end >= LANES. */
 INLINE struct extremes tally_range(struct extremes tally, const struct source *source, int layout,
                                    ptrdiff_t i, ptrdiff_t end, bool largest, ptrdiff_t ahead) {
-    int unroll = layout != LAYOUT_ANY ? unroll_of(source->plan) : 1;
+    int unroll = has_pickers(layout) ? 1 : unroll_of(source->plan);
     ROLLED
     for (; i + unroll * LANES <= end; i += unroll * LANES) {
         read_ahead(source, layout, i, unroll * LANES, ahead);
@@ -121,12 +121,12 @@ INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bo
                         const struct strategy *strategy) {
     struct extremes tally = tally_of(fetch_one(source, 0));
     ptrdiff_t from = 0;
-    if (n >= LANES) {
+    if (layout == LAYOUT_PICKED || n >= LANES) {
         int fronts = fronts_for(strategy, footprint(source, layout, n));
         ptrdiff_t ahead =
             input_distance_for(strategy, footprint(source, layout, n), step_size(source, layout));
         ptrdiff_t next = layout == LAYOUT_DENSE ? aligned_start(source->start[0]) : LANES;
-        ptrdiff_t first_stretch = layout == LAYOUT_ANY ? 4 * LANES : 256;
+        ptrdiff_t first_stretch = has_pickers(layout) ? 4 * LANES : 256;
         tally = tally_of(fetch(source, layout, 0));
         for (ptrdiff_t end = next + first_stretch; LIKELY(!saw_nan(tally));) {
             end = !LANE_IS_FLOAT || n - end < first_stretch ? n : end;
@@ -152,12 +152,12 @@ INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bo
 /* The steps must fit `layout`. An empty input stores nothing. */
 INLINE void reduce_extreme(struct plan plan, int layout, char **args, ptrdiff_t n,
                            const ptrdiff_t *steps, bool largest, const struct strategy *strategy) {
-    if (n <= 0)
+    if (layout != LAYOUT_PICKED && n <= 0)
         return;
     struct source source;
     struct picker pickers[MAX_INPUTS];
     open_source(&source, plan, args, steps);
-    if (layout == LAYOUT_ANY)
+    if (has_pickers(layout))
         attach_pickers(&source, pickers, n);
     UNALIGNED(ulane, args[plan.inputs]) = extreme_of(&source, layout, n, largest, strategy);
 }

@@ -74,8 +74,7 @@ INLINE bool is_in_place(struct plan plan, char **args) {
 /* Whether the strategy has a trick for n dense elements. In place, the output is cached anyway. */
 INLINE bool wants_route(struct plan plan, char **args, ptrdiff_t n,
                         const struct strategy *strategy) {
-    size_t bytes =
-        (size_t)n * LANE_BYTES * (size_t)(plan.inputs - __builtin_popcount(plan.scalars) + 1);
+    size_t bytes = (size_t)n * LANE_BYTES * (size_t)(array_count(plan) + 1);
     return FOLLOWS_STRATEGY && n >= ROUTED_ELEMENTS &&
            (UNLIKELY(bytes >= strategy->fronts_bytes) ||
             (VEC_X86 && UNLIKELY(bytes >= strategy->streaming_bytes) && !is_in_place(plan, args)));

@@ -5,7 +5,7 @@
 #include "kernels/loops/route.h"
 
 struct map_functions {
-    kbench_kernel *kernel, *narrower; /* the latter is the strided entry of the variant below */
+    kbench_kernel *narrower; /* the strided entry of the variant below */
     map_loop *common, *gathered, *scattered, *any, *singly;
 };
 
@@ -69,7 +69,7 @@ INLINE bool reduces_narrower(ptrdiff_t n, ptrdiff_t step) {
 
 INLINE bool suits_common(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps) {
     ptrdiff_t step = first_array_step(plan, steps);
-    bool suits = HAS_common_LOOP && plan.inputs - __builtin_popcount(plan.scalars) <= 2;
+    bool suits = HAS_common_LOOP && array_count(plan) <= 2;
     EACH_INPUT (k, plan)
         suits &= steps[k] == (is_scalar(plan, k) ? 0 : step);
     return n >= LANES && suits && steps[plan.inputs] == LANE_BYTES &&
@@ -99,6 +99,16 @@ OUTLINE void call_backwards(char **args, const ptrdiff_t *dims, const ptrdiff_t 
     kernel(ends, dims, back, data);
 }
 
+/* An output that runs backwards is contiguous from its other end. Returns whether it was one. */
+INLINE bool try_backwards(kbench_kernel *kernel, int inputs, char **args, const ptrdiff_t *dims,
+                          const ptrdiff_t *steps, void *strategy) {
+    ptrdiff_t least = !VEC_MASKS ? 2 * LANES : LANES < 16 ? LANES : 16;
+    if (LIKELY(steps[inputs] != -LANE_BYTES) || dims[0] < least)
+        return false;
+    call_backwards(args, dims, steps, kernel, inputs + 1, strategy);
+    return true;
+}
+
 INLINE void run_loop(struct plan plan, map_loop *loop, bool picks, char **args, ptrdiff_t n,
                      const ptrdiff_t *steps, void *strategy, ptrdiff_t long_elements) {
     static const struct picker no_pickers[MAX_ARRAY_INPUTS];
@@ -126,16 +136,18 @@ INLINE bool try_common_or_narrower(struct plan plan, struct map_functions functi
 INLINE void map_strided(struct plan plan, struct map_functions functions, char **args,
                         const ptrdiff_t *dims, const ptrdiff_t *steps, void *strategy) {
     ptrdiff_t n = dims[0], whole = n & -LANES;
-    if (steps[plan.inputs] == -LANE_BYTES && n >= 2 * LANES) {
-        call_backwards(args, dims, steps, functions.kernel, plan.inputs + 1, strategy);
-        return;
-    }
+#if VEC_MASKS
+    if (n < LEAST_WIDE_ELEMENTS) /* the narrower variant has taken it */
+        __builtin_unreachable();
+#endif
+    /* It has also taken any call whose only array is in place. */
+    bool in_place = (!VEC_MASKS || array_count(plan) > 1) && is_in_place(plan, args);
     /* A vector that overlaps is cheaper than so many single elements. */
-    if (n >= LANES && (VEC_MASKS || 3 * (n - whole) > LANES) && !is_in_place(plan, args))
+    if (n >= LANES && (VEC_MASKS || 3 * (n - whole) > LANES) && !in_place)
         whole = n;
     if (whole < n && n > 0)
         functions.singly(args, steps, NULL, whole, n, (struct memory_hints){0});
-    if (whole <= 0)
+    if (!VEC_MASKS && whole <= 0)
         return;
     const ptrdiff_t long_elements = 4 * (ptrdiff_t)ROUTED_ELEMENTS;
     if (HAS_scattered_LOOP && has_dense_inputs(plan, steps))

@@ -24,8 +24,9 @@ struct plan {
 };
 
 /* A layout is a constant: the step, in elements, of all inputs but the scalars, or one that takes
- * steps at run time. LAYOUT_ANY chooses a way for each input, LAYOUT_PICKED is the same for steps
- * that need no gather, and LAYOUT_GATHERED always gathers. */
+ * steps at run time. LAYOUT_ANY chooses a way for each input, LAYOUT_PICKED is the same for at
+ * least a vector of elements that are not all contiguous and need no gather, and LAYOUT_GATHERED
+ * always gathers. */
 enum { LAYOUT_ANY = 0, LAYOUT_DENSE = 1, LAYOUT_PICKED = INT8_MAX - 1, LAYOUT_GATHERED = INT8_MAX };
 
 struct source {
@@ -33,7 +34,7 @@ struct source {
     const char *start[MAX_INPUTS];
     ptrdiff_t step[MAX_INPUTS];
     vec scalar[MAX_INPUTS];
-    const struct picker *pickers; /* one for each input; only for LAYOUT_ANY */
+    const struct picker *pickers; /* one for each input; only where the layout has_pickers */
     bool has_room; /* a constant: another element follows each vector that is fetched */
 };
 
@@ -50,6 +51,14 @@ struct source {
 
 INLINE bool is_scalar(struct plan plan, int k) {
     return plan.scalars >> k & 1;
+}
+
+INLINE int array_count(struct plan plan) {
+    return plan.inputs - __builtin_popcount(plan.scalars);
+}
+
+INLINE bool has_pickers(int layout) {
+    return layout == LAYOUT_ANY || layout == LAYOUT_PICKED;
 }
 
 INLINE int unroll_of(struct plan plan) {
@@ -122,7 +131,7 @@ INLINE ptrdiff_t burst_bytes(ptrdiff_t widest_input, ptrdiff_t out_step) {
     return widest > LANE_BYTES ? BURST_BYTES / 2 : BURST_BYTES;
 }
 
-/* Readies a source of n elements for LAYOUT_ANY. */
+/* Readies a source of n elements for a layout that has_pickers. */
 INLINE void attach_pickers(struct source *source, struct picker *pickers, ptrdiff_t n) {
     EACH_INPUT (k, source->plan) {
         if (!is_scalar(source->plan, k))
@@ -141,7 +150,7 @@ INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t 
         return pick_with_room(source->start[k] + i * layout * LANE_BYTES, layout * LANE_BYTES);
     if (layout == LAYOUT_PICKED) {
         const char *at = opaque_offset(source->start[k], i * source->step[k]);
-        if (source->step[k] == LANE_BYTES)
+        if (array_count(source->plan) > 1 && source->step[k] == LANE_BYTES)
             return load(at);
         return UNLIKELY(source->step[k] == 0) ? load_splat(at) : pick(&source->pickers[k], at);
     }

@@ -72,7 +72,7 @@ INLINE vec_u64 sum_range(vec_u64 totals, const struct source *source, int layout
 INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n,
                        const struct strategy *strategy) {
     uint64_t total = 0;
-    if (n < LANES) {
+    if (layout != LAYOUT_PICKED && n < LANES) {
         ROLLED
         for (ptrdiff_t i = 0; i < n; i++)
             total += (uint64_t)fetch_one(source, i)[0];
@@ -103,7 +103,7 @@ INLINE void reduce_sum(struct plan plan, int layout, char **args, ptrdiff_t n,
         struct source source;
         struct picker pickers[MAX_INPUTS];
         open_source(&source, plan, args, steps);
-        if (layout == LAYOUT_ANY)
+        if (has_pickers(layout))
             attach_pickers(&source, pickers, n);
         sum = sum_of(&source, layout, n, strategy);
     }
