@@ -12,6 +12,12 @@ target_link_libraries(kbench_app PUBLIC
   Threads::Threads ${CMAKE_DL_LIBS} m)
 target_compile_definitions(kbench_app PUBLIC KBENCH_VERSION="${PROJECT_VERSION}")
 
+# Each checked call copies a few structs of some hundred bytes, for which GCC's `rep movs` takes
+# several times as long as memcpy.
+if(architecture STREQUAL x86_64)
+  target_compile_options(kbench_app PRIVATE $<$<COMPILE_LANG_AND_ID:C,GNU>:-mstringop-strategy=libcall>)
+endif()
+
 # The reference is the scalar baseline of every speed-up, so the compiler must not vectorise it.
 set_source_files_properties(reference/reference.c PROPERTIES
   COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize;-falign-functions=64")

@@ -301,14 +301,26 @@ static uint64_t pattern_value(const struct series *series, uint64_t index) {
     }
 }
 
+/* With `restrict`, what follows from the dtype is worked out once, outside the loop. */
+static void fill_with_values(struct series series, uint64_t first, int64_t count,
+                             char *restrict to) {
+    int size = series.part->size;
+    for (int64_t i = 0; i < count; i++)
+        store_bits(to + i * size, size, pattern_value(&series, first + (uint64_t)i));
+}
+
 /* So that a long call, which is cheap only if its values repeat, can have hard ones too. */
-static uint64_t medley(struct series series, uint64_t index) {
+static void fill_with_medley(struct series series, uint64_t first, int64_t count, char *to) {
     static const enum pattern patterns[] = {PATTERN_BITS,  PATTERN_CROSS,   PATTERN_EDGES,
                                             PATTERN_EDGES, PATTERN_HARD,    PATTERN_TINY,
                                             PATTERN_CLOSE, PATTERN_ROUNDING};
-    uint64_t run = draw(&series, EVERY_INPUT, index / MEDLEY_RUN);
-    series.pattern = patterns[run % COUNT_OF(patterns)];
-    return pattern_value(&series, (run >> 32) + index);
+    for (int64_t done = 0, length; done < count; done += length) {
+        uint64_t index = first + (uint64_t)done,
+                 run = draw(&series, EVERY_INPUT, index / MEDLEY_RUN);
+        length = MIN(count - done, (int64_t)(MEDLEY_RUN - index % MEDLEY_RUN));
+        series.pattern = patterns[run % COUNT_OF(patterns)];
+        fill_with_values(series, (run >> 32) + index, length, to + done * series.part->size);
+    }
 }
 
 /* Billions of these are made, in the two sizes that get loops that the compiler can vectorise. */
@@ -319,18 +331,18 @@ void pattern_fill(const struct series *series, uint64_t first, int64_t count, ch
     if (is_about_arguments(series))
         arguments_fill(series, first, count, to);
     else if (series->pattern == PATTERN_MEDLEY)
-        for (int64_t i = 0; i < count; i++)
-            store_bits(to + i * size, size, medley(*series, first + (uint64_t)i));
+        fill_with_medley(*series, first, count, to);
     else if (counting && size == 4)
         for (int64_t i = 0; i < count; i++)
             memcpy(to + 4 * i, &(uint32_t){counter++}, 4);
     else if (counting && size == 2)
         for (int64_t i = 0; i < count; i++)
             memcpy(to + 2 * i, &(uint16_t){(uint16_t)(counter++ >> shift)}, 2);
-    else
+    else if (counting)
         for (int64_t i = 0; i < count; i++)
-            store_bits(to + i * size, size,
-                       counting ? counter++ >> shift : pattern_value(series, first + (uint64_t)i));
+            store_bits(to + i * size, size, counter++ >> shift);
+    else
+        fill_with_values(*series, first, count, to);
     for (int64_t i = 0; i < count && series->part->kind == 'b'; i++)
         to[i] &= 1;
 }

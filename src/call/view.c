@@ -25,11 +25,16 @@ ALWAYS_INLINE bool walk_sized(struct view view, struct view tile, bool compare, 
 
 static void copy_inverted(char *to, const char *from, size_t bytes) {
     typedef unsigned char block __attribute__((vector_size(16), aligned(1), may_alias));
-    size_t i = 0;
-    for (; i + sizeof(block) <= bytes; i += sizeof(block))
+    if (bytes < sizeof(block)) {
+        for (size_t i = 0; i < bytes; i++)
+            to[i] = (char)~from[i];
+        return;
+    }
+    size_t last = bytes - sizeof(block);
+    block tail = ~*(const block *)(from + last); /* first, so that in place is safe */
+    for (size_t i = 0; i < last; i += sizeof(block))
         *(block *)(to + i) = ~*(const block *)(from + i);
-    for (; i < bytes; i++)
-        to[i] = (char)~from[i];
+    *(block *)(to + last) = tail;
 }
 
 ALWAYS_INLINE bool walk(struct view view, struct view tile, bool compare, uint64_t flip) {
@@ -80,13 +85,23 @@ bool view_matches(struct view view, struct view tile) {
     return true;
 }
 
+ALWAYS_INLINE bool parts_are_finite(struct view view, int size) {
+    uint64_t infinity = infinity_bits(view.dtype->part);
+    int last_part = view.dtype->size - size;
+    for (int64_t i = 0; i < view.length; i++) {
+        const char *at = view.at + i * view.step;
+        if ((load_bits(at, size) & infinity) == infinity ||
+            (last_part && (load_bits(at + last_part, size) & infinity) == infinity))
+            return false;
+    }
+    return true;
+}
+
 bool view_is_finite(struct view view) {
     const struct dtype *part = view.dtype->part;
-    for (int64_t i = 0; i < view.length && is_float(part); i++)
-        for (int offset = 0; offset < view.dtype->size; offset += part->size)
-            if (!bits_are_finite(part, load_bits(view.at + i * view.step + offset, part->size)))
-                return false;
-    return true;
+    return !is_float(part) || (part->size == 2   ? parts_are_finite(view, 2)
+                               : part->size == 4 ? parts_are_finite(view, 4)
+                                                 : parts_are_finite(view, 8));
 }
 
 void view_fill(struct view view, unsigned char byte) {

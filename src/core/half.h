@@ -5,9 +5,12 @@
 
 #include "core/dtypes.h"
 
+/* They are several times faster where the format is a constant. */
+#define HALF_INLINE static inline __attribute__((always_inline))
+
 /* For either 16-bit format. Exact: a NaN keeps its sign and payload, and stays signalling if it
  * was. */
-static inline float half_to_float(const struct dtype *format, uint64_t half) {
+HALF_INLINE float half_to_float(const struct dtype *format, uint64_t half) {
     uint32_t magnitude = half & 0x7fffU, rebias = (uint32_t)(127 - exponent_bias(format)) << 23;
     uint32_t bits = (magnitude << (23 - format->fraction_bits)) + rebias;
     float value;
@@ -28,7 +31,7 @@ static inline uint64_t shift_right_to_even(uint64_t value, int shift) {
 }
 
 /* For either 16-bit format. One rounding, so it serves floats too. A NaN comes back quiet. */
-static inline uint16_t half_from_double(const struct dtype *format, double value) {
+HALF_INLINE uint16_t half_from_double(const struct dtype *format, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     uint64_t sign = (bits >> 48) & 0x8000;

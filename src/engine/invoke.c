@@ -26,6 +26,7 @@ void invocation_prepare(struct invocation *it, const struct function *function, 
     it->function = function->address;
     it->loop = (kbench_kernel *)function->address;
     it->data = function->data;
+    it->vector_bytes = function->vector_bytes;
     it->prototype = function->prototype;
     if (function->prototype)
         prototype_prepare(it, function->prototype, op, sizes);
@@ -76,6 +77,8 @@ struct loop_arrays {
 static int fill_frame(struct frame *frame, const struct invocation *it,
                       struct loop_arrays *arrays) {
     *frame = *poisoned_frame();
+    if (it->vector_bytes)
+        frame->vector_bytes = (uint64_t)it->vector_bytes;
     frame->function = it->loop ? (void *)it->loop : it->function;
     if (it->loop) {
         memcpy(arrays->args, it->args, sizeof arrays->args);
@@ -107,20 +110,20 @@ static unsigned call_in_frame(const struct invocation *it, struct finding *findi
     struct frame frame;
     struct loop_arrays arrays;
     int stack_arguments = fill_frame(&frame, it, &arrays);
-    uint64_t control = fp_control();
-    if (fp_flags())
-        fp_reset(control);
+    struct fp_state before = fp_state();
+    if (before.flags)
+        fp_reset(before.control);
     frame_call(&frame);
-    unsigned flags = fp_flags();
-    uint64_t control_after = fp_control();
+    struct fp_state after = fp_state();
 
     const char *name = clobbered(&frame, stack_arguments);
-    if (name || control_after != control)
-        fp_reset(control);
+    if (name || after.control != before.control)
+        fp_reset(before.control);
     if (!it->loop)
         prototype_store_result(it, frame.returned);
-    if (control_after != control) {
-        *finding = (struct finding){FAULT_CONTROL, .expected = control, .actual = control_after};
+    if (after.control != before.control) {
+        *finding =
+            (struct finding){FAULT_CONTROL, .expected = before.control, .actual = after.control};
     } else if (name) {
         *finding = (struct finding){.fault = FAULT_REGISTER};
         snprintf(finding->name, sizeof finding->name, "%s", name);
@@ -128,7 +131,7 @@ static unsigned call_in_frame(const struct invocation *it, struct finding *findi
                             memcmp(arrays.steps, it->steps, sizeof arrays.steps) != 0)) {
         *finding = (struct finding){.fault = FAULT_ARGUMENTS_WRITTEN};
     }
-    return flags;
+    return after.flags;
 }
 
 /* kbench's own loop would put right the registers that the function in it clobbers. */

@@ -26,6 +26,7 @@ struct invocation {
     void *data;
     char *args[MAX_OPERANDS];
     ptrdiff_t dims[MAX_SIZES], steps[MAX_OPERANDS];
+    int vector_bytes; /* the function's */
 
     void *function;
     const struct prototype *prototype; /* or NULL, and then all below is unset */

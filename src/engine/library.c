@@ -46,10 +46,10 @@ bool library_load(struct library *library, bool own_namespace) {
         return true;
     watch_environment(library->variables);
     allow_loading();
-    library->control_before = fp_control();
+    library->control_before = fp_state().control;
     library->handle = own_namespace ? dlmopen(LM_ID_NEWLM, library->file, RTLD_NOW)
                                     : dlopen(library->file, RTLD_NOW | RTLD_LOCAL);
-    library->control_after = fp_control();
+    library->control_after = fp_state().control;
     fp_reset(library->control_before);
     worker_catch_signals(); /* a language's runtime may have put its own handlers there */
     worker_allow(0);
@@ -72,7 +72,7 @@ static void *ask_lookup(const struct library *library, const char *name) {
     if (!lookup)
         return NULL;
     allow_loading();
-    uint64_t control = fp_control();
+    uint64_t control = fp_state().control;
     void *address = lookup(name);
     fp_reset(control);
     worker_catch_signals();

@@ -203,11 +203,11 @@ static void start(struct stage *stage, const struct call *call, const struct lay
     if (stage->call.op != call->op)
         stage->reference = call->op->reference;
     stage->call = *call;
-    stage->layout = *layout;
+    memcpy(&stage->layout, layout, offsetof(struct layout, extents[call->op->count]));
     stage->contract = *contract;
     stage->tiled = can_tile(call, layout);
     stage->hashed = !stage->plain && is_hashed(call, layout, stage->tiled);
-    stage->confined = stage->holds_answer = false;
+    stage->confined = stage->holds_answer = stage->fenced = false;
     stage->answer_hash.hex[0] = '\0';
     int64_t *sizes = memcpy(stage->solution.sizes, layout->sizes, sizeof layout->sizes);
     if (stage->tiled && op_has_counts(call->op)) {

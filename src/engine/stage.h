@@ -49,6 +49,7 @@ struct stage {
     /* A long answer that does not repeat lies in the output itself, and is known by its hash. */
     bool hashed;
     struct hash answer_hash;
+    bool fenced;       /* the last trial left every canary in place */
     bool holds_answer; /* the outputs are now the reference's, bit for bit */
 
     struct arena arenas[MAX_OPERANDS];

@@ -60,7 +60,7 @@ static void prepare_output(struct stage *stage, int operand, int64_t prefill) {
     }
     if (stage->hashed)
         stage_show_answer(stage);
-    else
+    else if (!stage->fenced)
         stage_paint_fence(stage, operand);
     if (source != NONE)
         view_tile(placed, stage->solution.inputs[source], false);
@@ -76,7 +76,7 @@ static void prepare_outputs(struct stage *stage, int64_t prefill) {
         prepare_output(stage, i, prefill);
     if (beside != NONE)
         view_tile(stage->placed[beside], stage->solution.inputs[beside], false);
-    stage->holds_answer = false;
+    stage->holds_answer = stage->fenced = false;
 }
 
 void trial_prepare_outputs(struct stage *stage) {
@@ -215,6 +215,7 @@ static bool call_and_judge(struct stage *stage, const struct kernel *kernel, int
             check_fence(stage, i, finding);
     if (!finding->fault)
         compare_with_each_alone(stage, kernel, finding);
+    stage->fenced = !finding->fault;
     stage->holds_answer = it.exact && !finding->fault;
     return !finding->fault;
 }

@@ -63,6 +63,7 @@ static struct kernel ready_kernel(const struct impl *impl, const struct op *op) 
         AUTO_FREE char *symbol = op_symbol(op);
         kernel.function.address = variant_kernel(impl->variant, symbol);
         kernel.function.data = (void *)strategy_default();
+        kernel.function.vector_bytes = impl->variant->vector_bytes;
         kernel.takes_strategy = true;
     }
     kernel.contract.words =

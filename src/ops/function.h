@@ -40,6 +40,10 @@ struct function {
     const struct prototype *prototype; /* NULL for the inner-loop signature */
     struct library *library;
     const char *symbol;
+
+    /* Of the widest registers that it can read, or 0 if that is not known. Junk in wider ones would
+     * only slow it, as x86 then carries their upper parts through each SSE instruction. */
+    int vector_bytes;
 };
 
 /* Whether the loop over the elements is kbench's, and so needs no checking. */

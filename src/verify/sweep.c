@@ -207,33 +207,37 @@ uint64_t sweep_decider(struct sweep *sweep) {
     return (low ? rank : all_bits(part) - rank) ^ (part->kind == 'i' ? sign_bit(part) : 0);
 }
 
-struct call with_flavour(struct sweep *sweep, struct call call, int flavour) {
-    const struct op *op = call.op;
+static void give_flavour(struct sweep *sweep, struct call *call, int flavour) {
+    const struct op *op = call->op;
     int main = op_main_operand(op);
-    call.first = sweep_random(sweep, 6 * PATTERN_PERIOD);
-    if (flavour && call.n < PATTERN_PERIOD && sweep_random(sweep, 4) == 0) /* as a user's may */
-        call.prefill = 0x100 | (const int[]){0, 0xff, 0x3c}[sweep_random(sweep, 3)];
+    call->first = sweep_random(sweep, 6 * PATTERN_PERIOD);
+    if (flavour && call->n < PATTERN_PERIOD && sweep_random(sweep, 4) == 0) /* as a user's may */
+        call->prefill = 0x100 | (const int[]){0, 0xff, 0x3c}[sweep_random(sweep, 3)];
     if (op_has_counts(op)) {
-        call.pattern = flavour == 2 ? PATTERN_SPECIAL : call.pattern;
+        call->pattern = flavour == 2 ? PATTERN_SPECIAL : call->pattern;
     } else if (op->decider != DECIDED_BY_ALL) {
-        int64_t places[DATA_FLAVOURS] = {call.n - 1, sweep_random(sweep, call.n), 0};
+        int64_t places[DATA_FLAVOURS] = {call->n - 1, sweep_random(sweep, call->n), 0};
         uint64_t decider = sweep_decider(sweep);
         if (op->operands[main].dtype->kind == 'b') /* where nothing else could stand out */
-            call_plant(&call, main, 0, INT64_MAX, !decider);
-        call_plant(&call, main, call_has_array(&call, main) ? MAX(places[flavour], 0) : 0, 1,
+            call_plant(call, main, 0, INT64_MAX, !decider);
+        call_plant(call, main, call_has_array(call, main) ? MAX(places[flavour], 0) : 0, 1,
                    decider);
     } else if (flavour && op_reduces(op)) {
-        call.pattern = flavour == 1 ? PATTERN_SIMPLE : PATTERN_CANCELLING;
+        call->pattern = flavour == 1 ? PATTERN_SIMPLE : PATTERN_CANCELLING;
     } else if (flavour) {
-        call.pattern = flavour == 1      ? PATTERN_MIXED
-                       : op->elementwise ? PATTERN_SPECIAL
-                                         : PATTERN_TIES;
+        call->pattern = flavour == 1      ? PATTERN_MIXED
+                        : op->elementwise ? PATTERN_SPECIAL
+                                          : PATTERN_TIES;
     }
+}
+
+struct call with_flavour(struct sweep *sweep, struct call call, int flavour) {
+    give_flavour(sweep, &call, flavour);
     return call;
 }
 
 void sweep_flavour(struct sweep *sweep, struct call call, int flavour) {
-    call = with_flavour(sweep, call, flavour);
+    give_flavour(sweep, &call, flavour);
     sweep_try(sweep, &call);
 }
 

@@ -34,9 +34,10 @@ static inline bool has_failure(const struct score *score) {
     return false;
 }
 
-/* What a worker is doing, in shared memory, for its parent to see if it dies. */
+/* What a worker is doing, in shared memory, for its parent to see if it dies. Each has its own
+ * cache lines, as it is written on every call. */
 struct activity {
-    size_t task;
+    _Alignas(128) size_t task;
     struct score *last_called; /* or NULL */
     bool racing;               /* a second thread is calling the kernel too */
     struct stage stage;
