@@ -1,6 +1,7 @@
 #include "call/arena.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -126,19 +127,27 @@ bool map_remote(char *at, size_t bytes, int protection) {
 static uintptr_t *remote_pages; /* that touch_remote() mapped: a hash set, at most half full */
 static size_t remote_count;
 
+static void forget_remote(void) {
+    if (remote_count)
+        memset(remote_pages, 0, REMOTE_SLOTS * sizeof *remote_pages);
+    remote_count = 0;
+}
+
 void trim_remote(void) {
     if (remote_count <= REMOTE_SLOTS / 4)
         return;
     for (size_t slot = 0; slot < REMOTE_SLOTS; slot++)
         if (remote_pages[slot])
             munmap((void *)remote_pages[slot], (size_t)getpagesize());
-    memset(remote_pages, 0, REMOTE_SLOTS * sizeof *remote_pages);
-    remote_count = 0;
+    forget_remote();
 }
 
 bool touch_remote(char *at, size_t bytes) {
-    if (!remote_pages && !(remote_pages = calloc(REMOTE_SLOTS, sizeof *remote_pages)))
-        return refused(REMOTE_SLOTS * sizeof *remote_pages);
+    if (!remote_pages) {
+        if (!(remote_pages = calloc(REMOTE_SLOTS, sizeof *remote_pages)))
+            return refused(REMOTE_SLOTS * sizeof *remote_pages);
+        pthread_atfork(NULL, NULL, forget_remote);
+    }
     size_t page_size = (size_t)getpagesize();
     for (uintptr_t page = (uintptr_t)at & -page_size; page < (uintptr_t)at + bytes;
          page += page_size) {
@@ -151,6 +160,7 @@ bool touch_remote(char *at, size_t bytes) {
             return FAIL("too many distant pages are mapped");
         if (!map_remote((char *)page, page_size, PROT_READ | PROT_WRITE))
             return false;
+        madvise((void *)page, page_size, MADV_DONTFORK); /* thousands would slow every fork */
         remote_pages[slot] = page;
         remote_count++;
     }

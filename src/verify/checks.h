@@ -75,6 +75,9 @@ int rows_slices(const struct sweep *sweep);
 int large_slices(const struct sweep *sweep);
 int long_slices(const struct sweep *sweep);
 
+/* Whether this slice of `large` makes the call of that number. */
+bool falls_to_slice(const struct sweep *sweep, int call);
+
 /* Whether the sweep's kernels are built in, and so can be made to follow each strategy. */
 bool takes_strategies(const struct sweep *sweep);
 

@@ -241,7 +241,7 @@ void check_count_large(struct sweep *sweep) {
     if (!sweep->takes_long_calls)
         return;
     int64_t last = largest_array(sweep) + largest_array(sweep) / 32;
-    for (int64_t bytes = 2 * MIB; bytes < last; bytes *= 2)
+    for (int64_t bytes = 2 * MIB; bytes < last && falls_to_slice(sweep, 1); bytes *= 2)
         for (int turn = 0; turn < (sweep->depth == DEPTH_EXHAUSTIVE ? 16 : 1); turn++)
             try_anywhere(sweep, random_counts(sweep, bytes + 99));
     const struct call calls[] = {
@@ -252,6 +252,7 @@ void check_count_large(struct sweep *sweep) {
         struct call call = calls[i];
         call.n = (last / run_bytes(&call)) | 1;
         call.at_end = i % 2 ? 0 : all_operands(call.op);
-        sweep_try(sweep, &call);
+        if (falls_to_slice(sweep, (int)i))
+            sweep_try(sweep, &call);
     }
 }

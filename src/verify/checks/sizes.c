@@ -157,12 +157,12 @@ int64_t largest_array(const struct sweep *sweep) {
 int large_slices(const struct sweep *sweep) {
     if (!sweep->takes_long_calls)
         return takes_strategies(sweep);
-    return sweep->op->math                                                          ? 4
-           : sweep->kernels->impl->kind == IMPL_PLUGIN && !op_has_counts(sweep->op) ? 2
-                                                                                    : 1;
+    if (sweep->kernels->impl->kind != IMPL_PLUGIN && !sweep->op->math)
+        return 1;
+    return op_has_counts(sweep->op) ? 2 : 4;
 }
 
-static bool falls_to_slice(const struct sweep *sweep, int call) {
+bool falls_to_slice(const struct sweep *sweep, int call) {
     return call % large_slices(sweep) == sweep->slice;
 }
 
