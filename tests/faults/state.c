@@ -17,7 +17,7 @@ UNARY(floor, f16) {
 UNARY(ceil, f16) {
     right(c, 0, c.n);
     if (c.steps[0] < 0)
-        fp_reset(fp_control() | (FP_DIVIDE == 4 ? 1 << 15 : 1 << 24));
+        fp_reset(fp_state().control | (FP_DIVIDE == 4 ? 1 << 15 : 1 << 24));
 }
 
 /* Its spare lanes hold zero.
