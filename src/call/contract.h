@@ -43,6 +43,7 @@
 #define WORD_INDEX(id, ...) WORD_INDEX_##id,
 enum { WORDS(WORD_INDEX) WORD_COUNT };
 #undef WORD_INDEX
+_Static_assert(WORD_COUNT < 31, "each word, and one more, needs a bit of an int");
 
 #define WORD_FLAG(id, ...) WORD_##id = 1 << WORD_INDEX_##id,
 enum word {
