@@ -30,6 +30,11 @@ void call_plant(struct call *call, int operand, int64_t at, int64_t count, uint6
         *plant = (struct plant){operand, at, count, (int64_t)bits};
 }
 
+struct call without_plants(struct call call) {
+    memset(call.plants, 0, sizeof call.plants);
+    return call;
+}
+
 int64_t call_count(const struct call *call, int64_t index) {
     struct counts counts = call->counts;
     int64_t count = counts.low;

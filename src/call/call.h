@@ -105,6 +105,7 @@ static inline int call_initial_values(const struct call *call, int operand) {
 }
 
 void call_plant(struct call *call, int operand, int64_t at, int64_t count, uint64_t bits);
+struct call without_plants(struct call call);
 
 /* Patterned count number `index`. */
 int64_t call_count(const struct call *call, int64_t index);

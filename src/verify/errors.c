@@ -56,7 +56,8 @@ static void explain_error(struct result *failed, struct results results) {
             sizes = describe_error(MEASURE_ULP, worst.in[MEASURE_ULP]);
         else if (is_bounded)
             append_text(&sizes, "%s%s", sizes ? ", and " : "", text);
-        if (is_bounded && contract_parse(word, &(struct contract){0}))
+        bool keeps_no_digit = measure == MEASURE_REL && tolerance_for(worst.failing[measure]) >= 1;
+        if (is_bounded && !keeps_no_digit && contract_parse(word, &(struct contract){0}))
             append_text(needs, "%s%s", *needs ? " or " : "", word);
     }
     if (sizes)

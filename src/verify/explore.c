@@ -247,7 +247,7 @@ static void try_stretched(struct explorer *explorer, struct call start) {
     for (int size = 0; size < start.op->size_count; size++) {
         struct call call = start;
         if (op_has_counts(call.op) && size == SIZE_TOTAL) {
-            memset(call.plants, 0, sizeof call.plants);
+            call = without_plants(call);
             call.n = MAX(call.n, FEW);
             call.sizes[SIZE_OUTER] = MIN(call.sizes[SIZE_OUTER], FEW);
             call.counts.low = howmany(PAST_16_BITS, call.n - 1);
@@ -327,7 +327,7 @@ static int64_t try_wide_spans(struct sweep *sweep, const struct found_path *path
         call.pattern = sweep->plain.pattern;
         call.beside = NONE;
         call.twins = 0;
-        memset(call.plants, 0, sizeof call.plants);
+        call = without_plants(call);
         set_stride(&call, i, (struct stride){sign * 17, 0});
         if (call_cost(&call) > DEAR_CALL || !takes_path(sweep, path, &call))
             continue;

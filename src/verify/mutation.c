@@ -187,7 +187,7 @@ static void change_pattern(struct mutation *it) {
         call->seed += it->sweep->scores->calls / (call->n > 32 * PATTERN_PERIOD ? 1 : 128);
     call->first = draw(it, 1 << 30);
     if (draw(it, 2))
-        memset(call->plants, 0, sizeof call->plants);
+        *call = without_plants(*call);
 }
 
 static void change_flavour(struct mutation *it) {
@@ -258,7 +258,7 @@ static void change_run_of_values(struct mutation *it) {
     int64_t length = (int64_t)2 << draw(it, draw(it, 2) ? 7 : 13), at = draw_place(it, operand);
     bool whole = draw(it, 3) == 0, all_inputs = draw(it, 2) && !op_has_counts(it->call.op);
     if (whole)
-        memset(it->call.plants, 0, sizeof it->call.plants);
+        it->call = without_plants(it->call);
     EACH_INPUT (i, it->call.op)
         if (i == operand || (all_inputs && call_has_array(&it->call, i)))
             call_plant(&it->call, i, whole ? 0 : at / length * length, whole ? INT64_MAX : length,

@@ -135,11 +135,6 @@ static bool adopt(struct shrinker *shrinker, struct call call) {
     return true;
 }
 
-struct call without_plants(struct call call) {
-    memset(call.plants, 0, sizeof call.plants);
-    return call;
-}
-
 struct call with_plain_values(struct call call) {
     call.first = call.seed = 0;
     call.pattern = plain_pattern(call.op, 0);

@@ -38,7 +38,6 @@ bool passes(struct shrinker *shrinker, struct call call);
 uint64_t input_value(struct shrinker *shrinker, const struct call *call, int operand,
                      int64_t index);
 
-struct call without_plants(struct call call);
 struct call with_plain_values(struct call call);
 
 void shrink(struct shrinker *shrinker);

@@ -167,7 +167,7 @@ bool order_needs_whole_numbers(const struct contract *contract, const struct cal
 
 /* The pattern is sparse on a long array, so both ends get a value that must not be missed. */
 struct call with_whole_numbers(struct call call) {
-    memset(call.plants, 0, sizeof call.plants);
+    call = without_plants(call);
     call.values = VALUES_OF_PATTERN;
     call.pattern = PATTERN_WHOLE;
     call.given = NULL;

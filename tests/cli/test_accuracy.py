@@ -147,6 +147,15 @@ def test_no_tolerance_is_offered_for_a_wrong_nan(kbench, manifest):
     assert "No tolerance admits that." in failed["detail"]
 
 
+def test_no_tolerance_is_offered_that_would_pass_zeros(kbench):
+    zeros = "KERNEL(kbench_square_f32) { for (long i = 0; i < d[0]; i++) ZERO; }"
+    plugin = plugins.build_text("zeros", "#define ZERO *(float *)(a[1] + i * s[1]) = 0\n" + zeros)
+    options = ("--plugin", plugin, "--relax", "rel=1e-6", "--size", "100")
+    failed = plugins.with_status(kbench.report("verify", *options, code=1), "failed")
+    assert any("No tolerance admits that." in result["detail"] for result in failed)
+    assert not any("rel=1." in result["detail"] for result in failed)
+
+
 @pytest.fixture
 def rivals(kbench, manifest):
     options = (*manifest("exp_{good,rough}", "ulp=4"), "--commit", "c1")
