@@ -101,16 +101,6 @@ bool parse_element(const char *text, const struct dtype *dtype, uint64_t *bits) 
            FAIL("%s cannot hold %.200s", dtype->name, text);
 }
 
-double element_to_double(const struct dtype *dtype, uint64_t bits) {
-    if (!is_float(dtype))
-        return dtype->kind == 'i' ? (double)bits_to_signed(dtype, bits) : (double)bits;
-    float single;
-    double value;
-    memcpy(&single, &bits, sizeof single);
-    memcpy(&value, &bits, sizeof value);
-    return is_half(dtype) ? half_to_float(dtype, bits) : dtype->id == DTYPE_f32 ? single : value;
-}
-
 int64_t least_common_multiple(int64_t a, int64_t b) {
     int64_t divisor = a;
     for (int64_t rest = b; rest;) {

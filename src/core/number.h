@@ -1,7 +1,7 @@
 /* Numbers as users type and read them. `dtype` is never complex: pass its part. */
 #pragma once
 
-#include "core/dtypes.h"
+#include "core/half.h"
 
 /* A decimal integer with an optional sign. */
 bool parse_integer(const char *text, int64_t *value);
@@ -21,7 +21,15 @@ bool parse_element(const char *text, const struct dtype *dtype, uint64_t *bits);
 bool element_from_double(double value, const struct dtype *dtype, uint64_t *bits);
 
 /* Exact for floats, apart from a NaN's payload. */
-double element_to_double(const struct dtype *dtype, uint64_t bits);
+static inline double element_to_double(const struct dtype *dtype, uint64_t bits) {
+    if (!is_float(dtype))
+        return dtype->kind == 'i' ? (double)bits_to_signed(dtype, bits) : (double)bits;
+    float single;
+    double value;
+    memcpy(&single, &bits, sizeof single);
+    memcpy(&value, &bits, sizeof value);
+    return is_half(dtype) ? half_to_float(dtype, bits) : dtype->id == DTYPE_f32 ? single : value;
+}
 
 /* 0 stands for none. */
 int64_t least_common_multiple(int64_t a, int64_t b);

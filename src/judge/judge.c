@@ -80,6 +80,10 @@ static double distance(const struct difference *it) {
     return (double)(a > b ? a - b : b - a);
 }
 
+static double bound_at(const struct judged_output *values, int64_t index) {
+    return values->bounds[values->bound_count > 1 ? index % values->bound_count : 0];
+}
+
 static bool is_in_some_order(const struct judged_output *values, const struct difference *it) {
     if (!is_float(it->part))
         return false;
@@ -90,7 +94,7 @@ static bool is_in_some_order(const struct judged_output *values, const struct di
     }
     if (!values->bounds)
         return false;
-    double bound = values->bounds[it->index % values->bound_count];
+    double bound = bound_at(values, it->index);
     return isinf(bound) || distance(it) <= bound ||
            (bits_are_nan(it->part, it->expected) && bits_are_nan(it->part, it->actual));
 }
@@ -227,9 +231,21 @@ static void note_error(const struct difference *it, bool failed, struct worst_er
     }
 }
 
+/* Under `order` most values differ a little, and nothing more need be known of those. */
+static bool is_only_reordered(const struct judged_output *values, const struct contract *contract,
+                              int64_t index, uint64_t expected, uint64_t actual) {
+    const struct dtype *part = values->actual.dtype->part;
+    return values->bounds && !is_measured(values->op, contract) &&
+           (expected ^ actual) != all_bits(part) &&
+           fabs(element_to_double(part, actual) - element_to_double(part, expected)) <=
+               bound_at(values, index);
+}
+
 static void judge_value(const struct judged_output *values, const struct contract *contract,
                         int64_t index, uint64_t expected, uint64_t actual,
                         struct finding *finding) {
+    if (is_only_reordered(values, contract, index, expected, actual))
+        return;
     struct difference it = {values->actual.dtype->part, index, expected, .actual = actual};
     look_at_inputs(values, &it);
     bool unwritten = values->prefilled && (expected ^ actual) == all_bits(it.part);
