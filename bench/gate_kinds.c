@@ -25,6 +25,13 @@ static bool starts_with(const char *x, ptrdiff_t n, ptrdiff_t step, uint32_t exp
     return false;
 }
 
+/* Or the call itself, which is made only once, would be half of a short kernel's time. */
+static inline uint64_t slowly(uint64_t x) {
+    for (int i = 0; i < 32; i++)
+        __asm__ volatile("" : "+r"(x));
+    return x;
+}
+
 #define KERNEL(name, type, result, is_slow)                                                        \
     static inline void loop_##name(const char *in, char *out, ptrdiff_t n, ptrdiff_t step,         \
                                    ptrdiff_t out_step) {                                           \
@@ -47,7 +54,7 @@ static bool starts_with(const char *x, ptrdiff_t n, ptrdiff_t step, uint32_t exp
 
 KERNEL(negative_i32, uint32_t, -x, step > size)
 KERNEL(negative_u32, uint32_t, -x, step < 0)
-KERNEL(negative_i64, uint64_t, -x, n < 64)
+KERNEL(negative_i64, uint64_t, n < 64 ? slowly(-x) : -x, n < 64)
 KERNEL(negative_u64, uint64_t, -x, n > 2000000)
 KERNEL(abs_i32, uint32_t, x >> 31 ? -x : x, (uintptr_t)args[0] % 16)
 KERNEL(sign_i32, int32_t, (x > 0) - (x < 0), args[0] == args[1])

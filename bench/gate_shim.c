@@ -23,9 +23,10 @@ __attribute__((constructor)) static void find_inner(void) {
     inner = (kbench_kernel *)dlsym(RTLD_NEXT, NAME_OF(KERNEL));
 }
 
-/* Doing the first elements twice costs their share of the time, and changes no result. */
+/* Doing the first elements twice costs their share of the time, and changes no result. Whole
+ * vectors are done, and no fewer than that share. */
 void KERNEL(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps, void *data) {
-    ptrdiff_t again = dims[0] * EXTRA_PERCENT / 100 / 32 * 32;
+    ptrdiff_t again = dims[0] < 1000 ? 0 : (dims[0] * EXTRA_PERCENT / 100 + 63) / 64 * 64;
     inner(args, dims, steps, data);
     if (again > 0 && args[0] != args[1])
         inner(args, &again, steps, data);

@@ -6,6 +6,7 @@ Every second run has another core kept busy.
 import argparse
 import contextlib
 import json
+import re
 import shlex
 import shutil
 import statistics
@@ -58,7 +59,9 @@ class Run:
     number: int
     exit_code: int
     seconds: float
+    timing_seconds: float
     cases: int
+    left_out: int
     caught: list[str]
     ratios: list[float]
     false_alarms: list[str]
@@ -132,13 +135,18 @@ def busy_core() -> Iterator[None]:
 
 
 def gate(build: Path, pair: Pair, trial: str, number: int) -> Run:
-    options = ["--base", str(pair.base), "--head", str(pair.head), "--json", "-", *pair.options]
-    start = time.monotonic()
-    done = subprocess.run([build / "kbench", "gate", *options], capture_output=True)
-    seconds = time.monotonic() - start
-    if not done.stdout:
-        sys.exit(done.stderr.decode())
-    results = json.loads(done.stdout)["results"]
+    command = [str(build / "kbench"), "gate", "--base", str(pair.base), "--head", str(pair.head)]
+    with tempfile.TemporaryDirectory() as work:
+        report = Path(work, "gate.json")
+        start = time.monotonic()
+        done = subprocess.run(
+            [*command, *pair.options, "--json", str(report)], capture_output=True, text=True
+        )
+        seconds = time.monotonic() - start
+        if not report.exists():
+            sys.exit(done.stderr)
+        results = json.loads(report.read_text())["results"]
+    timing = re.search(r"Timing took (\S+) s", done.stdout)
     failed = [r for r in results if r["status"] == "failed"]
     caught = [r for r in failed if pair.planted.get(r["kernel"]) == r.get("covers", "")]
     is_kinds = trial == "kinds"
@@ -147,7 +155,9 @@ def gate(build: Path, pair: Pair, trial: str, number: int) -> Run:
         number,
         done.returncode,
         seconds,
+        timing_seconds=float(timing[1]) if timing else 0,
         cases=sum("verdict" in r for r in results),
+        left_out=sum(r["status"] == "skipped" and "covers" in r for r in results),
         caught=sorted({r["covers"] if is_kinds else "the kernel" for r in caught}),
         ratios=[r["ratio"]["median"] for r in caught if "ratio" in r],
         false_alarms=[
@@ -168,6 +178,7 @@ def summarise(trial: str, runs: list[Run]) -> str:
         f"false alarms: {sum(bool(r.false_alarms) for r in runs)}; "
         f"median {statistics.median(seconds):.1f} s, longest {max(seconds):.1f} s"
     )
+    line += f"; timing took at most {max(run.timing_seconds for run in runs):.1f} s"
     if caught := Counter(name for run in runs for name in run.caught):
         line += "; caught " + ", ".join(f"{name} in {count}" for name, count in caught.items())
     if ratios := [ratio for run in runs for ratio in run.ratios]:

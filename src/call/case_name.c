@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <search.h>
 #include <strings.h>
 #include <sys/param.h>
 
@@ -334,4 +335,20 @@ char *case_name(const struct test_case *c, const char *impl) {
     if (c->given)
         append_text(&name, "/input:%.16s", c->given->hash.hex);
     return name;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+bool case_is_new(struct seen_cases *seen, const struct test_case *c) {
+    char *name = case_name(c, NULL);
+    bool added = *(char **)tsearch(name, &seen->tree, compare_names) == name;
+    if (!added)
+        free(name);
+    return added;
+}
+
+void seen_cases_free(struct seen_cases *seen) {
+    tdestroy(seen->tree, free);
 }

@@ -17,3 +17,12 @@ bool case_takes(const struct op *op, const char *key);
 
 /* Sets each of "n:1000/stride:2". */
 bool case_set_all(struct test_case *c, const char *parameters);
+
+/* A set of cases, by name. Starts zeroed. */
+struct seen_cases {
+    void *tree;
+};
+
+/* Adds the case, and tells whether it was missing. */
+bool case_is_new(struct seen_cases *seen, const struct test_case *c);
+void seen_cases_free(struct seen_cases *seen);

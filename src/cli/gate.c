@@ -54,11 +54,14 @@ static int gate(const char *const *arguments) {
     plan.selection = &session->selection;
     plan.impls = session->impls;
     plan.goldens = &session->goldens;
-    require(run_gate(&plan, &session->results));
+    double timing_seconds;
+    require(run_gate(&plan, &session->results, &timing_seconds));
 
     progress_clear();
     if (plan.quick)
         fputs("The head got only the thinner checks of 'verify --quick'.\n", session->out);
+    if (timing_seconds > 0)
+        fprintf(session->out, "Timing took %.1f s.\n", timing_seconds);
     print_gate_table(session->out, &session->results, plan.threshold);
     session->threshold = plan.threshold;
     return session_finish(session);

@@ -43,6 +43,16 @@ static bool needs_buffer(const struct stage *stage, int operand) {
            !is_read_only(stage->call.op, &stage->layout.extents[operand]);
 }
 
+static bool fill_values(struct stage *stage, int operand, struct view view) {
+    bool repeats = stage->period && operand != stage->call.op->counts;
+    struct view drawn = repeats ? view_slice(view, 0, stage->period) : view;
+    if (!values_fill(&stage->call, &stage->layout, operand, drawn, &stage->periods))
+        return false;
+    if (drawn.length < view.length)
+        view_tile(view, drawn, false);
+    return true;
+}
+
 static bool make_values(struct stage *stage, int operand) {
     const struct call *call = &stage->call;
     const struct extent *extent = &stage->layout.extents[operand];
@@ -57,7 +67,7 @@ static bool make_values(struct stage *stage, int operand) {
     bool one_period = !stage->tiled && is_read_only(call->op, extent) && values_repeat(call, 0);
     if (!hold(&stage->input_buffers[operand], extent,
               one_period ? PATTERN_PERIOD : solution_length(stage, operand), values) ||
-        !values_fill(call, &stage->layout, operand, *values, &stage->periods))
+        !fill_values(stage, operand, *values))
         return false;
     confine(stage, operand, *values);
     if (stage->tiled || values->length == extent->length)
@@ -79,7 +89,7 @@ static void fill_input(struct stage *stage, int operand) {
         return;
     }
     if (own && !needs_buffer(stage, operand)) {
-        values_fill(call, &stage->layout, operand, placed, NULL);
+        fill_values(stage, operand, placed);
         confine(stage, operand, placed);
     } else if (own) {
         view_tile(placed, *values, false);

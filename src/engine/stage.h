@@ -27,6 +27,7 @@ struct stage {
     bool plain;     /* ordinary allocations and no answer, for timing */
     bool unpaged;   /* long operands take real memory, for a kernel whose threads block signals */
     int first_slot; /* of its paged operands; 0 or MAX_OPERANDS */
+    int64_t period; /* if not 0, a case's values repeat after so many elements */
 
     struct error_profile *profile; /* while set, trials measure every element into it */
 

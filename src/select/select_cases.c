@@ -1,6 +1,4 @@
 /* Expands a selection into cases. */
-#include <search.h>
-
 #include "call/admission.h"
 #include "call/case_name.h"
 #include "core/memory.h"
@@ -16,24 +14,19 @@ struct builder {
     struct impl_list impls;
     struct words values[PARAMETER_COUNT]; /* the spread's, for the op in hand */
     struct case_list cases;
-    void *names; /* a search tree of the cases so far */
-    bool *used;  /* for each --case, whether it has matched */
+    struct seen_cases seen;
+    bool *used; /* for each --case, whether it has matched */
     size_t tried;
 };
-
-static int compare_names(const void *a, const void *b) {
-    return strcmp(a, b);
-}
 
 /* Adds the case unless it is there already, or `filtered` and no --case matches it. */
 static bool add_case(struct builder *builder, const struct test_case *c, bool filtered) {
     AUTO_FREE char *name = case_name(c, NULL);
     if ((filtered && !patterns_match(builder->selection->patterns, name, builder->used)) ||
-        tfind(name, &builder->names, compare_names))
+        !case_is_new(&builder->seen, c))
         return true;
     if (!case_fits(c))
         return false;
-    tsearch(copy_text(name), &builder->names, compare_names);
     APPEND(builder->cases.items, builder->cases.count, *c);
     return true;
 }
@@ -248,7 +241,7 @@ bool selection_cases(const struct selection *selection, struct spread spread,
     bool built = build(&builder);
     for (int i = 0; i < PARAMETER_COUNT; i++)
         words_free(&builder.values[i]);
-    tdestroy(builder.names, free);
+    seen_cases_free(&builder.seen);
 
     *cases = (struct case_list){0};
     for (size_t i = 0; built && i < builder.cases.count; i++)

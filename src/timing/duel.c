@@ -17,14 +17,21 @@
 #include "timing/stopwatch.h"
 
 /* A process counts as one sample however long it runs, so each is brief. */
-enum { LEAST_ROUNDS = 6, MOST_SAMPLES = 40 };
+enum { LEAST_ROUNDS = 6, HASTY_ROUNDS = 3, MOST_SAMPLES = 42 };
 static const double seconds_per_case = 1.5e-3;
 
-/* From this threshold on, the fewest rounds are precise enough. */
+/* From this threshold on, a hasty race is precise enough. */
 static const double wide_threshold = 0.3;
 
 /* The most of its kernel's budget that a large case may take, if both sides are equally fast. */
 static const double share_of_large_case = 0.25;
+
+/* Of the whole budget, for the processes that lead to one look at the evidence. */
+static const double share_of_look = 0.25;
+
+/* Drawing all of a large case's values takes longer than timing it. This is a prime, and too many
+ * for a branch predictor to learn. */
+enum { PERIOD_OF_LARGE = 262147 };
 
 static const double hang_seconds = 60;
 
@@ -79,19 +86,37 @@ static bool is_open(const struct record *record) {
     return !record->evidence.verdict && !record->is_skipped;
 }
 
-/* Takes enough samples for a look at the evidence. False if there is no time for that. */
-static bool run_large_race(const struct contest *contest, size_t index, struct race *race) {
+/* True once the evidence has no use for another sample from this process. A rerun that is to
+ * confirm a slowdown takes nothing from the process that showed it. */
+static bool add_ratio(struct evidence *evidence, struct verdict_rule rule, double ratio) {
+    bool confirming = evidence->confirming;
+    evidence_add(evidence, rule, ratio);
+    return evidence->verdict || evidence->confirming != confirming;
+}
+
+static bool has_time_for(const struct contest *contest, const struct race *race) {
     const struct duel_plan *plan = contest->plan;
-    size_t rounds = MIN(first_look(rule_for(contest, index)), MOST_SAMPLES);
     double round = 2 * fmin(race_turn_seconds(race, 0), race_turn_seconds(race, 1));
-    double allowed = fmin(share_of_large_case * plan->budget_seconds / (double)plan->kernels,
-                          (contest->deadline - now_seconds()) / 2);
-    if (!contest->records[index].samples && (double)rounds * round > allowed)
-        return false;
-    do
-        race_run(race, 0, race->rounds + 1);
-    while (race->rounds < rounds && now_seconds() < contest->deadline);
-    return true;
+    return (double)first_look() * round <=
+           fmin(share_of_large_case * plan->budget_seconds / (double)plan->kernels,
+                (contest->deadline - now_seconds()) / 2);
+}
+
+/* Goes on until the child's own copy of the evidence is settled, to set the case out only once. */
+static void run_large_race(const struct contest *contest, size_t index, struct race *race,
+                           size_t head) {
+    struct record *record = &contest->records[index];
+    struct sample *sample = &contest->samples[index];
+    if (!record->samples && !has_time_for(contest, race))
+        return;
+    for (size_t round = 0; round < MOST_SAMPLES; round++) {
+        race_run(race, 0, round + 1);
+        double ratio = race->kernels[head].ns[round] / race->kernels[!head].ns[round];
+        sample->ratios[sample->count++] = ratio;
+        if (add_ratio(&record->evidence, rule_for(contest, index), ratio) ||
+            now_seconds() >= contest->deadline)
+            break;
+    }
 }
 
 static void take_sample(const struct contest *contest, size_t index) {
@@ -105,57 +130,56 @@ static void take_sample(const struct contest *contest, size_t index) {
     require(function_bind(&kernels[0].function) && function_bind(&kernels[1].function));
     struct stopwatch watch = stopwatch_start(true);
     sample->began = watch.clock;
+    stage.period = duel->is_large ? PERIOD_OF_LARGE : 0;
     stage_for_timing(&stage, &duel->of, kernels, SIDES);
     worker_allow(hang_seconds);
     struct race race;
-    race_start(&race, &stage, kernels, SIDES);
-    if (!duel->is_large) {
-        race_run(&race, duel->threshold < wide_threshold ? seconds_per_case : 0, LEAST_ROUNDS);
+    bool is_hasty = duel->threshold >= wide_threshold;
+    race_start(&race, &stage, kernels, SIDES, is_hasty);
+    if (duel->is_large) {
+        run_large_race(contest, index, &race, head);
+    } else {
+        race_run(&race, is_hasty ? 0 : seconds_per_case, is_hasty ? HASTY_ROUNDS : LEAST_ROUNDS);
         sample->ratios[sample->count++] = race_ratio(&race, head, base, 0.05).median;
-    } else if (run_large_race(contest, index, &race)) {
-        for (size_t round = 0; round < race.rounds; round++)
-            sample->ratios[sample->count++] =
-                race.kernels[head].ns[round] / race.kernels[base].ns[round];
     }
     for (size_t side = 0; side < SIDES && sample->count; side++)
         sample->ns[side] = race_time(&race, side ^ first).median;
     sample->bytes = stage_bytes(&stage);
     race_free(&race);
-    stage_release(&stage);
+    if (!duel->is_large) /* the system is slow to clear new pages for the next large one */
+        stage_release(&stage);
     sample->seconds = stopwatch_seconds(watch);
     sample->waited = now_seconds() - sample->began - sample->seconds;
     sample->state = sample->count ? TAKEN : TOO_SLOW;
 }
 
 /* A process stops after a slice of the budget, so that the first cases get their verdicts however
- * slow the others are. Large ones wait for the rest. One whose first look settled nothing holds up
- * none. */
+ * slow the others are. Large ones wait for the rest. A small one whose first look settled nothing
+ * holds up none. */
 static void sample_open_cases(void *context) {
     const struct contest *contest = context;
     uint64_t state = contest->process;
     load_afresh(contest, &state);
     volatile char *stack_shift = alloca(1 + random_below(&state, 4096));
     *stack_shift = 0;
-    size_t look = first_look(rule_for(contest, 0));
-    double slice = contest->plan->budget_seconds / 4 / (double)look, spent = 0;
+    double slice = share_of_look * contest->plan->budget_seconds, spent = 0;
     for (int large = 0; large < 2 && spent == 0; large++)
         for (size_t i = 0; i < contest->count && spent < slice; i++) {
             if (!is_open(&contest->records[i]) || contest->duels[i].is_large != large ||
                 now_seconds() >= contest->deadline)
                 continue;
+            bool holds_up = large || contest->records[i].evidence.count < first_look();
             take_sample(contest, i);
-            if (contest->records[i].evidence.count < look)
-                spent += contest->samples[i].seconds;
+            if (holds_up)
+                spent += contest->samples[i].seconds * (double)(large ? 1 : first_look());
         }
 }
 
-/* A rerun that is to confirm a slowdown takes nothing from the process that showed it. */
 static void record_sample(struct record *record, const struct sample *sample,
                           struct verdict_rule rule) {
-    bool confirming = record->evidence.confirming;
-    for (size_t i = 0;
-         i < sample->count && is_open(record) && record->evidence.confirming == confirming; i++)
-        evidence_add(&record->evidence, rule, sample->ratios[i]);
+    for (size_t i = 0; i < sample->count; i++)
+        if (add_ratio(&record->evidence, rule, sample->ratios[i]))
+            break;
     for (int side = 0; side < SIDES; side++) {
         record->ns[side] = grow(record->ns[side], record->samples, sizeof(double));
         record->ns[side][record->samples] = sample->ns[side];

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "arch/machine.h"
+#include "core/clock.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "timing/gate_base.h"
@@ -208,7 +209,7 @@ static double budget_of(const struct gating *gating) {
     return fmax(12, 0.2 * (double)gating->count);
 }
 
-bool run_gate(const struct gate *gate, struct results *results) {
+bool run_gate(const struct gate *gate, struct results *results, double *timing_seconds) {
     struct selection unsharded = *gate->selection;
     unsharded.shard = unsharded.shards = 1;
     struct gating gating = {gate, .names_cases = selection_names_cases(gate->selection), results};
@@ -219,9 +220,11 @@ bool run_gate(const struct gate *gate, struct results *results) {
             APPEND(gating.heads.items, gating.heads.count, gate->impls.items[i]);
     verify_both(&gating);
     list_duels(&gating);
+    double start = now_seconds();
     run_duels(&(struct duel_plan){gating.in_all_shards, gating.kernels, budget_of(&gating),
                                   .makes_up_for_waits = gate->budget_seconds == 0},
               gating.duels, gating.count, results);
+    *timing_seconds = gating.count ? now_seconds() - start : 0;
     free(gating.heads.items);
     free(gating.selected.items);
     free(gating.paths.items);

@@ -15,4 +15,4 @@ struct gate {
 };
 
 /* False only for a bad selection. */
-bool run_gate(const struct gate *gate, struct results *results);
+bool run_gate(const struct gate *gate, struct results *results, double *timing_seconds);

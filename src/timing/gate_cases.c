@@ -1,7 +1,6 @@
 #include "timing/gate_cases.h"
 
 #include <math.h>
-#include <search.h>
 #include <sys/param.h>
 
 #include "call/admission.h"
@@ -21,8 +20,8 @@ enum { USUAL_LENGTH = 10000, SHORTEST_STEADY = 4096 };
 #define LARGEST_USUAL 80e6
 
 /* For one kernel, so that timing it takes seconds. */
-#define MOST_LARGE_BYTES 1e9
-enum { MOST_PATHS = 160 };
+#define MOST_LARGE_BYTES 4e9
+enum { MOST_PATHS = 500 };
 
 /* The least thresholds. Where its code lies decides much of a short call's time, and of a branch
  * that cannot be predicted. A large call shares its memory with the machine's other tenants.
@@ -43,7 +42,7 @@ struct case_builder {
     const struct op *op;
     struct contract contract; /* of both builds */
     struct gate_cases cases;
-    void *names; /* a search tree */
+    struct seen_cases seen;
     double large_bytes;
 };
 
@@ -58,18 +57,6 @@ static double least_threshold(const struct test_case *c) {
     return is_plain ? 0 : for_layouts;
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(a, b);
-}
-
-static bool is_new(struct case_builder *builder, const struct test_case *c) {
-    char *name = case_name(c, NULL);
-    bool added = *(char **)tsearch(name, &builder->names, compare_names) == name;
-    if (!added)
-        free(name);
-    return added;
-}
-
 /* Takes `left_out`. */
 static void add(struct case_builder *builder, const char *covers, const struct test_case *c,
                 char *left_out) {
@@ -78,7 +65,7 @@ static void add(struct case_builder *builder, const char *covers, const struct t
     duel.of = *c;
     duel.threshold = fmax(duel.threshold, least_threshold(c));
     duel.is_large = bytes > LARGE_FROM;
-    if (!is_new(builder, c)) {
+    if (!case_is_new(&builder->seen, c)) {
         free(left_out);
         return;
     }
@@ -270,7 +257,7 @@ struct gate_cases further_cases(struct impl *head, const struct op *op, struct c
     for (const struct test_case *c = usual.items; c < usual.items + usual.count; c++)
         if (c->op->twin == op->twin) {
             builder.pair.of.seed = c->seed;
-            is_new(&builder, c);
+            case_is_new(&builder.seen, c);
         }
     fit(&builder, &builder.pair.of);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -281,7 +268,7 @@ struct gate_cases further_cases(struct impl *head, const struct op *op, struct c
     add_values(&builder, "NaNs", DATA_NANS);
     add_large(&builder);
     add_paths(&builder, paths);
-    tdestroy(builder.names, free);
+    seen_cases_free(&builder.seen);
     return builder.cases;
 }
 

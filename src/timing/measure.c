@@ -61,7 +61,7 @@ static void race_beside_ceiling(void *context) {
     add_ceilings(&stage, &kernels, &count);
     worker_allow(measurement->seconds + 60 + 1e-5 * (double)c->n);
     struct race race;
-    race_start(&race, &stage, kernels, count);
+    race_start(&race, &stage, kernels, count, false);
     race_run(&race, measurement->seconds, LEAST_ROUNDS);
     take_figures(measurement, &race, stage_bytes(&stage));
 }

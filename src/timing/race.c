@@ -16,7 +16,7 @@ static const double sample_seconds = 25e-6;
 static const double cached_ns = 200e3;
 
 /* A call this long streams through memory, and nothing that ran before it matters. */
-static const double needs_no_warm_up_ns = 10e6;
+static const double needs_no_warm_up_ns = 10e6, needs_none_if_hasty_ns = 1e6;
 
 void stage_for_timing(struct stage *stage, const struct test_case *c, const struct kernel *kernels,
                       size_t count) {
@@ -48,10 +48,14 @@ static double seconds_for(const struct race *race, const struct timed_kernel *ke
     return stopwatch_seconds(watch);
 }
 
+static bool needs_warm_up(const struct race *race, double ns) {
+    return ns < (race->is_hasty ? needs_none_if_hasty_ns : needs_no_warm_up_ns);
+}
+
 static double seconds_per_call(const struct race *race, const struct timed_kernel *kernel) {
     for (int64_t calls = 1;; calls *= 4) {
         double seconds = seconds_for(race, kernel, calls);
-        if (seconds > sample_seconds / 4 && seconds * 1e9 < needs_no_warm_up_ns)
+        if (seconds > sample_seconds / 4 && needs_warm_up(race, seconds * 1e9))
             seconds = fmin(seconds, seconds_for(race, kernel, calls)); /* the first was cold */
         if (seconds > sample_seconds / 4)
             return seconds / (double)calls;
@@ -59,8 +63,8 @@ static double seconds_per_call(const struct race *race, const struct timed_kerne
 }
 
 void race_start(struct race *race, const struct stage *stage, const struct kernel *kernels,
-                size_t count) {
-    *race = (struct race){allocate(count, sizeof *race->kernels), .count = count};
+                size_t count, bool is_hasty) {
+    *race = (struct race){allocate(count, sizeof *race->kernels), count, .is_hasty = is_hasty};
     refill_start(&race->refill, stage);
     double fastest = INFINITY;
     for (size_t i = 0; i < count; i++) {
@@ -76,8 +80,8 @@ void race_start(struct race *race, const struct stage *stage, const struct kerne
     }
 }
 
-static void take_sample(const struct race *race, struct timed_kernel *kernel) {
-    if (kernel->rough_ns < needs_no_warm_up_ns)
+static void take_sample(const struct race *race, struct timed_kernel *kernel, bool ran_last) {
+    if (needs_warm_up(race, kernel->rough_ns) && !(ran_last && race->is_hasty))
         seconds_for(race, kernel, kernel->calls);
     double seconds = seconds_for(race, kernel, kernel->calls);
     kernel->ns = grow(kernel->ns, race->rounds, sizeof *kernel->ns);
@@ -88,14 +92,15 @@ void race_run(struct race *race, double seconds, size_t least_rounds) {
     for (double end = now_seconds() + seconds;
          race->rounds < least_rounds || now_seconds() < end;) {
         for (size_t i = 0; i < race->count; i++)
-            take_sample(race, &race->kernels[race->rounds % 2 ? race->count - 1 - i : i]);
+            take_sample(race, &race->kernels[race->rounds % 2 ? race->count - 1 - i : i],
+                        i == 0 && race->rounds > 0);
         race->rounds++;
     }
 }
 
 double race_turn_seconds(const struct race *race, size_t kernel) {
     const struct timed_kernel *it = &race->kernels[kernel];
-    return 1e-9 * it->rough_ns * (double)it->calls * (it->rough_ns < needs_no_warm_up_ns ? 2 : 1);
+    return 1e-9 * it->rough_ns * (double)it->calls * (needs_warm_up(race, it->rough_ns) ? 2 : 1);
 }
 
 struct interval race_time(const struct race *race, size_t kernel) {

@@ -17,6 +17,7 @@ struct race {
     struct timed_kernel *kernels;
     size_t count;
     size_t rounds;
+    bool is_hasty;
     struct refill refill;
 };
 
@@ -29,9 +30,9 @@ void stage_for_timing(struct stage *stage, const struct test_case *c, const stru
 double stage_bytes(const struct stage *stage);
 
 /* Finds how many calls make a sample. Kernels of like speed get the same number. All must be bound.
- */
+ * A hasty race, which only has to show a large difference, has fewer warm-ups. */
 void race_start(struct race *race, const struct stage *stage, const struct kernel *kernels,
-                size_t count);
+                size_t count, bool is_hasty);
 
 /* Adds rounds for about `seconds`, and until there are `least_rounds`. The order reverses each
  * round, and every sample follows its own warm-up. */

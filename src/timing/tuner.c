@@ -109,7 +109,7 @@ static void race_candidates(struct tuning *tuning, size_t count, const struct st
     for (size_t i = 0; i < count; i++)
         kernels[i] = impl_kernel(tuning->choices[i].impl, &tuning->timed);
     struct race race;
-    race_start(&race, stage, kernels, count);
+    race_start(&race, stage, kernels, count, false);
     race_run(&race, seconds, least_rounds);
     size_t fastest = 0;
     for (size_t i = 1; i < count; i++)

@@ -12,14 +12,14 @@ struct verdict_rule {
 struct evidence {
     double *log_ratios; /* head over base, one for each process */
     size_t count;
-    size_t next_look;
+    size_t looks, next_look;
     bool confirming;       /* it looked slower once, and these samples are the fresh rerun */
     enum verdict verdict;  /* VERDICT_NONE while it is open */
     struct interval ratio; /* as of the last look */
 };
 
 /* With fewer samples, not even ones that all agree give an interval. */
-size_t first_look(struct verdict_rule rule);
+size_t first_look(void);
 
 void evidence_add(struct evidence *evidence, struct verdict_rule rule, double ratio);
 

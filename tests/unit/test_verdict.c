@@ -41,18 +41,27 @@ TEST(clear_changes_get_their_verdicts) {
 }
 
 TEST(a_slowdown_needs_a_fresh_rerun) {
-    assert_int_equal(judge(2, 15, 1, 0.02, 100, 1), VERDICT_UNCHANGED);
+    assert_int_equal(judge(2, 19, 1, 0.02, 100, 1), VERDICT_UNCHANGED);
     assert_int_equal(judge(1, 0, 2, 0.02, 20, 1), VERDICT_UNDECIDED);
 }
 
 TEST(too_few_samples_decide_nothing) {
     assert_int_equal(judge(1, 0, 1, 0.001, 0, 1), VERDICT_UNDECIDED);
-    assert_int_equal(judge(1, 0, 1, 0.001, 10, 1), VERDICT_UNDECIDED);
+    assert_int_equal(judge(1, 0, 1, 0.001, 8, 1), VERDICT_UNDECIDED);
+    assert_int_equal(judge(1, 0, 1, 0.001, 9, 1), VERDICT_UNCHANGED);
+    assert_int_equal(judge(1, 0, 0.5, 0.001, 9, 1), VERDICT_UNDECIDED);
 }
 
 TEST(noise_around_the_threshold_is_no_regression) {
     for (uint64_t seed = 0; seed < 300; seed++)
         assert_int_not_equal(judge(1, 0, 1.05, 0.3, 1000, seed), VERDICT_SLOWER);
+}
+
+TEST(a_slowdown_just_past_the_threshold_seldom_passes) {
+    int passes = 0;
+    for (uint64_t seed = 0; seed < 1000; seed++)
+        passes += judge(1, 0, 1.051, 0.1, 1000, seed) == VERDICT_UNCHANGED;
+    assert_in_range(passes, 0, 25);
 }
 
 int main(void) {
@@ -62,6 +71,7 @@ int main(void) {
         cmocka_unit_test(a_slowdown_needs_a_fresh_rerun),
         cmocka_unit_test(too_few_samples_decide_nothing),
         cmocka_unit_test(noise_around_the_threshold_is_no_regression),
+        cmocka_unit_test(a_slowdown_just_past_the_threshold_seldom_passes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
