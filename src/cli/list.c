@@ -42,6 +42,13 @@ static void print_math_functions(void) {
     print_wrapped(stdout, printf("    "), names);
 }
 
+static void print_own_ops(const struct selection *selection) {
+    puts("Ops, by the dtypes that they take:");
+    print_kernels(selection, (struct impl_list){(struct impl *[]){reference_impl()}, 1});
+    if (!selection->ops_named && !selection->dtypes)
+        print_math_functions();
+}
+
 static void print_machine(void) {
     const struct machine *machine = this_machine();
     printf("CPU: %s%s, %d core%s", machine->cpu, machine->emulated ? ", emulated" : "",
@@ -77,15 +84,13 @@ static int list(const char *const *arguments) {
         print_golden_cases(session);
         return EXIT_WELL;
     }
-    puts("Ops, by the dtypes that they take:");
-    print_kernels(&session->selection, (struct impl_list){(struct impl *[]){reference_impl()}, 1});
-    if (!session->selection.ops_named && !session->selection.dtypes)
-        print_math_functions();
+    if (!session_selectors.manifests)
+        print_own_ops(&session->selection);
     for (size_t i = 0; i < session->impls.count; i++) {
         struct impl *impl = session->impls.items[i];
         if (impl->kind != IMPL_PLUGIN)
             continue;
-        printf("\nPlug-in %s (%s):\n", impl->name, impl->origin);
+        printf("Plug-in %s (%s):\n", impl->name, impl->origin);
         print_kernels(&session->selection, (struct impl_list){&impl, 1});
     }
     print_machine();
@@ -96,7 +101,8 @@ const struct command list_command = {
     .name = "list",
     .summary = "Show the ops, dtypes and implementations, and what this CPU can run",
     .description = "Shows this CPU, the implementations and whether they run on it, each op's "
-                   "dtypes, and the kernels of any plug-in.",
+                   "dtypes, and the kernels of any plug-in. With --manifest, its kernels take the "
+                   "place of the ops.",
     .examples = (const char *const[]){"kbench list", "kbench list --plugin ./libmine.so",
                                       "kbench list --cases --op sqrt", NULL},
     .options =

@@ -31,8 +31,10 @@ static const struct result *result_of(const struct group *one_case, const char *
     return NULL;
 }
 
+/* With few rounds the interval ends at the slowest, which one interruption can make any length. The
+ * median hardly feels that, and nothing makes a round too short. */
 static double relative_error(struct interval ns) {
-    return (ns.high - ns.low) / 2 / ns.median;
+    return (ns.median - ns.low) / ns.median;
 }
 
 static struct speed_ratio ratio_between(const struct groups *cases, const char *impl,

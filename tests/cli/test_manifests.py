@@ -36,6 +36,11 @@ def test_a_pattern_names_the_implementations_and_leaves_out_the_reference(kbench
     assert failing(report) == {"avx"}
 
 
+def test_list_shows_its_kernels_and_no_other_op(kbench):
+    kernels, _ = kbench("list", *manifest()).stdout.split("CPU:")
+    assert kernels.splitlines()[1:] == ["  i32: twice"]
+
+
 def test_a_contract_for_one_implementation_leaves_the_others_alone(kbench):
     source = TAILLESS + TAILLESS.replace("avx", "neon")
     options = manifest("contract a*: multiple-of=8", source=source)
