@@ -233,11 +233,13 @@ static void draw_image(struct paged *paged, int image, struct view tile, bool in
     char *bytes = paged->images + image * paged->period;
     int64_t step = labs(view.step);
     memset(bytes, paged->of.filler, (size_t)paged->period);
-    for (int64_t place = 0; place < MIN(paged->period / step, view.length); place++) {
-        int64_t index = view.step > 0 ? place : view.length - 1 - place;
-        view_tile((struct view){bytes + place * step, 0, 1, view.dtype},
-                  view_slice(tile, index % tile.length, 1), invert);
-    }
+    int64_t count = MIN(paged->period / step, view.length);
+    struct view drawn = {bytes + (view.step < 0 ? (count - 1) * step : 0), view.step, count,
+                         view.dtype};
+    int64_t phase = view.step < 0 ? (view.length - count) % tile.length : 0;
+    struct view head = view_slice(drawn, 0, tile.length - phase);
+    view_tile(head, view_slice(tile, phase, head.length), invert);
+    view_tile(view_slice(drawn, head.length, count), tile, invert);
 }
 
 struct paged *paged_open(struct paged_operand *operand) {
