@@ -1,7 +1,9 @@
 /* NumPy's own compiled inner loops as a kbench plug-in. It starts Python only to find them. */
 #include <Python.h>
 
-#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
+#include <dlfcn.h>
+
+#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #define NO_IMPORT_ARRAY
 #define NO_IMPORT_UFUNC
 #include <numpy/ndarraytypes.h>
@@ -32,13 +34,19 @@ enum {
 };
 
 static PyObject *import_ufuncs(void) {
+    /* Extension modules expect libpython's symbols to be global. */
+    Dl_info python;
+    dladdr((void *)Py_IsInitialized, &python);
+    dlopen(python.dli_fname, RTLD_NOW | RTLD_GLOBAL);
+
     PyConfig config;
     PyConfig_InitPythonConfig(&config);
     config.install_signal_handlers = 0;
     PyConfig_SetBytesString(&config, &config.executable, PYTHON_EXECUTABLE);
     Py_InitializeFromConfig(&config);
     PyConfig_Clear(&config);
-    return PyImport_ImportModule("numpy._core.umath");
+    return PyImport_ImportModule(NPY_ABI_VERSION >> 24 > 1 ? "numpy._core.umath"
+                                                           : "numpy.core.umath");
 }
 
 /* The loop whose operands all have this type. */

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: [PYTHON=python3] [KBENCH=kbench] examples/numpy/verify.sh [OPTION...]
-# Wraps the inner loops of that Python's NumPy 2 as ./libnumpy.so, and runs `kbench verify` on it.
+# Wraps the inner loops of that Python's NumPy as ./libnumpy.so, and runs `kbench verify` on it.
 # The Python needs its headers and a shared libpython.
 set -euo pipefail
 

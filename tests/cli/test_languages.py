@@ -83,6 +83,12 @@ def python_plugin(root, monkeypatch):
     return build
 
 
+def test_numpys_own_loops(kbench, root):
+    script = ("env", f"PYTHON={sys.executable}", root / "examples/numpy/verify.sh")
+    said = run(kbench, *script, "--quick", "--op", "subtract", "--dtype", "i16")
+    assert "PASSED: 1 of 1 kernel right" in said
+
+
 def test_a_python_exception_is_a_failure(kbench, python_plugin):
     plugin = python_plugin("raises", "out[:] = -x; x[9]")
     assert "IndexError" in kbench("verify", "--plugin", plugin, "--size", 9, code=1).stdout
