@@ -1,6 +1,8 @@
 #include "engine/library.h"
 
 #include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "arch/fp_state.h"
@@ -11,6 +13,8 @@
 
 /* Starting Python with PyTorch, or .NET, takes several. */
 enum { LOADING_SECONDS = 20 };
+
+enum { MOST_COPIED_BYTES = 64 << 20 }; /* of one file's code, for each process */
 
 struct library *library_create(const char *file) {
     struct library *library = keep_for_good(allocate(1, sizeof *library));
@@ -176,13 +180,22 @@ hash_words(uint64_t hash, uintptr_t start, uintptr_t end) {
     return hash;
 }
 
-static uint64_t hash_statics(uint64_t hash, const struct link_map *map) {
+struct segments {
+    const Elf64_Phdr *first, *end;
+};
+
+static struct segments segments_of(const struct link_map *map) {
     Dl_info info;
     if (!dladdr(map->l_ld, &info))
-        return hash;
+        return (struct segments){0};
     const Elf64_Ehdr *header = info.dli_fbase;
-    const Elf64_Phdr *segments = (const void *)((const char *)header + header->e_phoff);
-    for (const Elf64_Phdr *segment = segments; segment < segments + header->e_phnum; segment++)
+    const Elf64_Phdr *first = (const void *)((const char *)header + header->e_phoff);
+    return (struct segments){first, first + header->e_phnum};
+}
+
+static uint64_t hash_statics(uint64_t hash, const struct link_map *map) {
+    struct segments all = segments_of(map);
+    for (const Elf64_Phdr *segment = all.first; segment != all.end; segment++)
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
             hash = hash_words(hash, map->l_addr + segment->p_vaddr,
                               map->l_addr + segment->p_vaddr + segment->p_memsz);
@@ -198,4 +211,31 @@ uint64_t library_statics_hash(const struct library *library) {
         if (!is_system_library(map->l_name))
             hash = hash_statics(hash, map);
     return hash;
+}
+
+/* A write makes the system copy the page. It deals out free pages in much the same order to each
+ * process, so the first to be written varies. */
+__attribute__((no_sanitize("address"))) static void copy_code(uintptr_t address, size_t bytes,
+                                                              uint64_t random) {
+    size_t page = (size_t)getpagesize(), pages = howmany(address % page + bytes, page);
+    char *start = (char *)(address - address % page);
+    if (mprotect(start, pages * page, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+        return;
+    for (size_t i = 0; i < pages; i++) {
+        volatile char *byte = start + (random % pages + i) % pages * page;
+        *byte = *byte;
+    }
+    mprotect(start, pages * page, PROT_READ | PROT_EXEC);
+}
+
+void library_copy_code(const struct library *library, uint64_t random) {
+    for (const struct link_map *map = library->map; map; map = map->l_next) {
+        if (map != library->map && is_system_library(map->l_name))
+            continue;
+        struct segments all = segments_of(map);
+        for (const Elf64_Phdr *segment = all.first; segment != all.end; segment++)
+            if (segment->p_type == PT_LOAD && segment->p_flags == (PF_R | PF_X) &&
+                segment->p_memsz <= MOST_COPIED_BYTES)
+                copy_code(map->l_addr + segment->p_vaddr, segment->p_memsz, random);
+    }
 }

@@ -29,6 +29,10 @@ void restart_with_room_for_libraries(char *const *argv);
  * which suits only code that keeps to one thread and loads nothing more. */
 bool library_load(struct library *library, bool own_namespace);
 
+/* Moves its code, and that of its dependencies, from the file's pages to new ones at the same
+ * addresses. Code that is very large, or that the system forbids this for, stays where it is. */
+void library_copy_code(const struct library *library, uint64_t random);
+
 /* Loads the function's library and finds its address, if that is still to do. */
 bool function_bind(struct function *function);
 

@@ -67,14 +67,20 @@ struct contest {
 };
 
 /* A library's address can favour it for as long as it stays there. So each process loads both
- * anew, at random distances and in alternating order. */
+ * anew, at random distances and in alternating order. So can the physical pages that cache its
+ * file, which every process would share: one copy of a file can be a fifth slower than another. */
 static void load_afresh(const struct contest *contest, uint64_t *state) {
     for (uint64_t turn = 0; turn < SIDES; turn++) {
         const struct impl *impl = contest->duels->impls[(contest->process + turn) % SIDES];
         size_t gap = (1 + random_below(state, 4096)) * (size_t)getpagesize();
         (void)mmap(NULL, gap, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        for (size_t i = 0; i < impl->count; i++)
-            require(library_load(impl->kernels[i].function.library, !contest->shares_namespace));
+        for (size_t i = 0; i < impl->count; i++) {
+            struct library *library = impl->kernels[i].function.library;
+            if (library->handle)
+                continue;
+            require(library_load(library, !contest->shares_namespace));
+            library_copy_code(library, random_next(state));
+        }
     }
 }
 
