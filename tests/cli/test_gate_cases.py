@@ -103,6 +103,28 @@ def test_noisy_kinds_get_wider_thresholds_and_contracts_are_kept(kbench):
     assert left_out["NaNs"] == "not timed: outside its contract: no-nans"
 
 
+IS_FILES_PAGE = """
+#include <fcntl.h>
+#include <stdint.h>
+#include <unistd.h>
+static int is_files_page(void *code) {
+    uint64_t entry = -1;
+    int map = open("/proc/self/pagemap", O_RDONLY);
+    pread(map, &entry, 8, (uintptr_t)code / getpagesize() * 8);
+    close(map);
+    return entry >> 61 & 1;
+}
+"""
+
+
+def test_no_process_runs_the_code_from_the_files_own_pages(kbench):
+    slow = "-DSLOW=n == 543210 && is_files_page(negate)"
+    head = plugins.build_text("b", IS_FILES_PAGE + NEGATIVE, slow, "-w")
+    base = plugins.build_text("a", NEGATIVE, "-DSLOW=0", "-w")
+    report = kbench.report("gate", "--base", base, "--head", head, *OPTIONS, "--size", 543210)
+    assert [r["verdict"] for r in report["results"] if "verdict" in r] == ["unchanged"]
+
+
 def test_shards_share_out_the_same_cases(kbench):
     library = negative("a", "0", "max-n=20000 contiguous")
 
