@@ -117,6 +117,7 @@ static int is_files_page(void *code) {
 """
 
 
+@pytest.mark.skipif(not Path("/proc/self/pagemap").exists(), reason="the system has no pagemap")
 def test_no_process_runs_the_code_from_the_files_own_pages(kbench):
     slow = "-DSLOW=n == 543210 && is_files_page(negate)"
     head = plugins.build_text("b", IS_FILES_PAGE + NEGATIVE, slow, "-w")
