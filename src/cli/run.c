@@ -99,8 +99,11 @@ static void print_conclusions(const struct session *session) {
 static int run(const char *const *arguments) {
     (void)arguments;
     double seconds = time_text ? seconds_option("--time", time_text) : 0.03;
+    /* Whoever only wants the answer need not wait for variants that this CPU would never use. */
     struct session *session =
-        session_start((struct impl_defaults){.with_reference = true, .compile_one_variant = true});
+        session_start((struct impl_defaults){.with_reference = true,
+                                             .compile_one_variant = true,
+                                             .one_variant = output_path && no_time});
     session_add_output(session, "--output", output_path);
     struct case_list cases = session_cases(session, spread_for(&session->selection));
     if (output_path && (cases.count != 1 || cases.items[0].every_length))

@@ -135,7 +135,8 @@ static bool choose_impls(const struct selection *selection, struct impl_defaults
     if (adds_built_in && selection->declared.count)
         add_own_best(selection, impls);
     else if (adds_built_in)
-        add_variants(impls, selection->expressions && defaults.compile_one_variant);
+        add_variants(impls, defaults.one_variant ||
+                                (selection->expressions && defaults.compile_one_variant));
 
     /* A plug-in that was loaded and never checked would be a false pass. */
     for (size_t i = 0; i < plugins.count && !any_named; i++)

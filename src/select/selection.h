@@ -115,6 +115,7 @@ struct impl_defaults {
     bool generates;           /* the command generates kernels for ops of the table too */
     struct contract relaxed;  /* for all but the reference */
     bool compile_one_variant; /* for an expression, take only the dispatched one */
+    bool one_variant;         /* the same for any op */
 };
 bool selection_impls(const struct selection *selection, struct impl_defaults defaults,
                      struct impl_list *impls);

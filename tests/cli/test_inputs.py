@@ -215,6 +215,19 @@ def test_an_input_that_is_named_as_the_output_is_replaced(kbench):
     assert np.load("x.npy").tolist() == [2, 3]
 
 
+def test_only_the_dispatched_variant_is_checked_for_an_untimed_answer(kbench, monkeypatch):
+    def checked(*options):
+        report = kbench.report("run", "--op", "sqrt", "--input", "x.npy", *options)
+        return {result["impl"] for result in report["results"]}
+
+    np.save("x.npy", np.array([4, 9], "f4"))
+    every = checked("--no-time")
+    assert len(every) > 2
+    assert checked("--output", "y.npy", "--time", "0.001") == every
+    monkeypatch.setenv("KBENCH_ISA", "portable")
+    assert checked("--output", "y.npy", "--no-time") == {"scalar", "portable"}
+
+
 def as_bf16(*bits):
     """As NumPy saves an array of ml_dtypes.bfloat16."""
     return np.array(bits, "<u2").view("V2")
