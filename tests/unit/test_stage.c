@@ -2,6 +2,7 @@
 
 #include "call/case_name.h"
 #include "core/memory.h"
+#include "core/threads.h"
 #include "engine/stage.h"
 
 static struct view input_of(struct stage *stage, const char *name) {
@@ -23,8 +24,23 @@ TEST(a_period_repeats_the_first_of_the_stated_values) {
     stage_release(&repeated);
 }
 
+static void count_visits(void *visits, int64_t from, int64_t length) {
+    for (int64_t i = from; i < from + length; i++)
+        ((char *)visits)[i]++;
+}
+
+/* A run cannot show a missing piece: it works the answer out again when the hashes differ. */
+TEST(threads_share_a_long_job_with_no_gap_or_overlap) {
+    enum { LENGTH = 9000001 };
+    static char visits[LENGTH + 1];
+    work_in_pieces(LENGTH, 3, count_visits, visits);
+    assert_int_equal(strspn(visits, "\1"), LENGTH);
+    assert_int_equal(visits[LENGTH], 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_share_a_long_job_with_no_gap_or_overlap),
         cmocka_unit_test(a_period_repeats_the_first_of_the_stated_values)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
