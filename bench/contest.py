@@ -10,10 +10,11 @@ from bench import native, timing
 from bench.cases import Case
 from bench.libraries import LIBRARIES
 from bench.operands import Array, Operands, make_operands
-from bench.results import Entry, Result
+from bench.results import Entry, Result, paired_ratio
 from bench.timing import Form
 
 Contestant = Callable[[Case, Operands], list[Form]]
+FAR_BEHIND = 1.4
 
 
 def choose_contestants(peers: list[str], variants: list[str]) -> dict[str, Contestant]:
@@ -56,6 +57,18 @@ def _stops_early(case: Case, operands: Operands) -> bool:
     return operands.out.size == 0
 
 
+def _ceiling_finalists(ways: list[Form]) -> dict[str, tuple[Form, float]]:
+    """The best way with each kind of store, unless it is far behind. Each kind has its own heats,
+    since it leaves the caches in a state that slows the others for many calls."""
+    kinds: dict[str, list[Form]] = {}
+    for way in ways:
+        kind = next((word for word in ("streaming", "memcpy") if word in way.text), "cached")
+        kinds.setdefault(kind, []).append(way)
+    best = {kind: timing.fastest(forms) for kind, forms in kinds.items()}
+    least = min((seconds for _, seconds in best.values()), default=0)
+    return {kind: entry for kind, entry in best.items() if entry[1] < FAR_BEHIND * least}
+
+
 def run_case(case: Case, contestants: dict[str, Contestant], effort: int) -> Result:
     operands = make_operands(case)
     forms = {name: make_forms(case, operands) for name, make_forms in contestants.items()}
@@ -67,8 +80,12 @@ def run_case(case: Case, contestants: dict[str, Contestant], effort: int) -> Res
         for name, choices in forms.items()
         if name != "ceiling"
     }
+    finalists = _ceiling_finalists(forms.pop("ceiling", []))
     entries = {name: timing.fastest(choices) for name, choices in forms.items() if choices}
-    samples = timing.race(entries, effort)
+    samples = timing.race(entries | finalists, effort)
+    if finalists:
+        best = min(finalists, key=lambda name: paired_ratio(samples[name], samples["kbench"]))
+        entries["ceiling"], samples["ceiling"] = finalists[best], samples[best]
     return Result(
         name=case.name,
         family=case.family,

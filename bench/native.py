@@ -147,17 +147,16 @@ def plain_c_forms(case: Case, operands: Operands) -> list[Form]:
 def ceiling_forms(case: Case, operands: Operands) -> list[Form]:
     if case.in_place:  # The ceiling would leave meaningless bytes in the input.
         return []
-    if case.converts:  # Its loops have one item size.
-        return []
     ceiling = ctypes.CDLL(str(BUILD / "libkbench_ceiling.so"))
     ceiling.ceiling_way_suits.restype = ctypes.c_bool
     ceiling.ceiling_way_name.restype = ctypes.c_char_p
     job_bytes = ctypes.c_size_t.in_dll(_timer(), "ceiling_job_bytes").value
-    shape = (case.op == "repeat", case.reduces, len(operands.inputs), operands.inputs["x"].itemsize)
+    shape = (case.op == "repeat", case.reduces, len(operands.inputs))
+    item_bytes = (operands.inputs["x"].itemsize, operands.out.itemsize)
     forms = []
     for way in range(ceiling.ceiling_ways()):
         job = ctypes.create_string_buffer(job_bytes)
-        _timer().describe_ceiling(job, *shape, way)
+        _timer().describe_ceiling(job, *shape, *item_bytes, way)
         if ceiling.ceiling_way_suits(job, *_dims_and_steps(operands)):
             name = ceiling.ceiling_way_name(way).decode()
             forms.append(_form(name, ceiling.ceiling_loop, operands, job))

@@ -33,10 +33,14 @@ def nanoseconds(result: Result, name: str = "kbench") -> float:
     return statistics.median(result["entries"][name]["ns"])
 
 
+def paired_ratio(theirs: list[float], ours: list[float]) -> float:
+    """The median over the rounds that both took part in."""
+    return statistics.median(a / b for a, b in zip(theirs, ours, strict=False))
+
+
 def speedup(result: Result, name: str) -> float:
-    """How many times faster kbench is: the median over the rounds that both took part in."""
-    pairs = zip(result["entries"][name]["ns"], result["entries"]["kbench"]["ns"], strict=False)
-    return statistics.median(theirs / ours for theirs, ours in pairs)
+    """How many times faster kbench is."""
+    return paired_ratio(result["entries"][name]["ns"], result["entries"]["kbench"]["ns"])
 
 
 def best_of(result: Result, names: Iterable[str]) -> str | None:

@@ -29,11 +29,12 @@ void sum_then_repeat(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
 const size_t ceiling_job_bytes = sizeof(struct ceiling_job);
 
 void describe_ceiling(struct ceiling_job *job, bool repeats, bool reduces, int inputs,
-                      int item_bytes, int way) {
+                      int item_bytes, int output_item_bytes, int way) {
     *job = (struct ceiling_job){.shape = reduces ? CEILING_REDUCTION : CEILING_ELEMENTWISE,
                                 .inputs = inputs,
                                 .item_bytes = item_bytes,
-                                .way = way};
+                                .way = way,
+                                .output_item_bytes = output_item_bytes};
     if (repeats)
         job->shape = CEILING_REPEAT;
 }

@@ -11,15 +11,20 @@ static const struct ceiling_way ways[] = {
     {"prefetching far", .fronts = 1, .prefetch_bytes = 12288},
     {"2 fronts", .fronts = 2},
     {"4 fronts", .fronts = 4},
+    {"line by line", .fronts = 1, .in_step = true},
     {"streaming stores", .fronts = 1, .streaming = true},
     {"streaming stores, prefetching", .fronts = 1, .prefetch_bytes = 1024, .streaming = true},
     {"streaming stores, prefetching far", .fronts = 1, .prefetch_bytes = 12288, .streaming = true},
     {"streaming stores, 2 fronts", .fronts = 2, .streaming = true},
     {"streaming stores, 4 fronts", .fronts = 4, .streaming = true},
+    {"streaming stores, line by line", .fronts = 1, .streaming = true, .in_step = true},
+    {"streaming stores, line by line, prefetching far", .fronts = 1, .prefetch_bytes = 12288,
+     .streaming = true, .in_step = true},
     {"memcpy or memset", .fronts = 1, .by_libc = true},
     {"16-byte vectors", .vector_bytes = 16, .fronts = 1},
     {"16-byte vectors, streaming stores", .vector_bytes = 16, .fronts = 1, .streaming = true},
     {"32-byte vectors", .vector_bytes = 32, .fronts = 1},
+    {"32-byte vectors, line by line", .vector_bytes = 32, .fronts = 1, .in_step = true},
     {"32-byte vectors, streaming stores", .vector_bytes = 32, .fronts = 1, .streaming = true},
 };
 enum { WAYS = sizeof ways / sizeof *ways };
@@ -49,13 +54,8 @@ CEILING_VISIBILITY const char *ceiling_way_name(int way) {
 
 /* The input that memcpy would copy to the output, or -1 unless it is the only array. */
 static int copied_input(const struct ceiling_job *job, const ptrdiff_t *steps) {
-    int found = -1;
-    for (int k = 0; k < job->inputs; k++) {
-        if (steps[k] != 0 && (found >= 0 || labs(steps[k]) != job->item_bytes))
-            return -1;
-        found = steps[k] != 0 ? k : found;
-    }
-    return found;
+    int inputs[2];
+    return list_dense_inputs(job, steps, inputs) == 1 ? inputs[0] : -1;
 }
 
 CEILING_VISIBILITY bool ceiling_way_suits(const struct ceiling_job *job, const ptrdiff_t *dims,
@@ -67,6 +67,8 @@ CEILING_VISIBILITY bool ceiling_way_suits(const struct ceiling_job *job, const p
     for (int k = 0; k <= job->inputs; k++)
         bytes += (size_t)span_of_operand(job, k, dims, steps).bytes;
     if ((way->streaming || way->by_libc) && (out.bytes == 0 || !out.contiguous))
+        return false;
+    if (way->in_step && !list_dense_inputs(job, steps, (int[2]){0}))
         return false;
     if (way->by_libc)
         return job->shape == CEILING_REPEAT || copied_input(job, steps) >= 0;
@@ -91,7 +93,8 @@ static void move_by_libc(char **args, const ptrdiff_t *dims, const ptrdiff_t *st
                 (size_t)out.bytes);
     } else if (job->shape == CEILING_REPEAT) {
         memset(args[2], 1, (size_t)out.bytes);
-        const struct ceiling_job reading = {CEILING_REDUCTION, 1, 1, 0};
+        const struct ceiling_job reading = {
+            .shape = CEILING_REDUCTION, .inputs = 1, .item_bytes = 1};
         for (k = 0; k < 2; k++) {
             ptrdiff_t bytes = span_of_operand(job, k, dims, steps).bytes;
             loops[0](args + k, &bytes, (const ptrdiff_t[]){1, 0},

@@ -14,7 +14,8 @@ struct ceiling_job {
     enum ceiling_shape shape;
     int inputs; /* args before the output, scalars included */
     int item_bytes;
-    int way; /* below ceiling_ways(); way 0 suits every call */
+    int way;               /* below ceiling_ways(); way 0 suits every call */
+    int output_item_bytes; /* 0 for the same as the inputs' */
 };
 
 /* The ways that this CPU runs. */

@@ -2,17 +2,21 @@
  * none of the kernels' drivers, so that a slow driver cannot lower the ceiling with it. */
 #include "kernels/ceiling_way.h"
 #include "kernels/names.h"
-#include "kernels/vec/vec.h"
+#include "kernels/vec/strided.h"
 
-enum { LINE = 64, UNIT = 4 };
+enum { LINE = 64 };
 
 /* An operand as evenly spaced accesses, walked upwards: whole aligned lines, or where it has wide
- * gaps, one byte of each element. A UNIT of accesses is the least that the loops do at once. */
+ * gaps, the start of each element. */
 struct stream {
     char *at, *end;
     ptrdiff_t step;
     bool whole_lines;
 };
+
+/* A unit of accesses is the least that the loops do at once. The hardware follows each instruction
+ * by its own stride, so across gaps it looks further ahead when there are more of them. */
+enum { UNIT_LINES = 4, UNIT_ELEMENTS = 16 };
 
 INLINE struct stream stream_of(char *operand, struct span span, bool is_output) {
     char *start = operand + span.start, *end = start + span.bytes;
@@ -20,14 +24,15 @@ INLINE struct stream stream_of(char *operand, struct span span, bool is_output) 
         return (struct stream){start, end, span.step * (span.step < LINE ? LINE / span.step : 1),
                                0};
     if (span.step > LINE)
-        return (struct stream){start, end, span.step, false};
+        return (struct stream){start, end - (sizeof(float) - 1), span.step, false};
     return (struct stream){start + -(uintptr_t)start % LINE, end - (uintptr_t)end % LINE, LINE, 1};
 }
 
 INLINE void read_access(const char *p, bool whole_line) {
     typedef vec any_vec __attribute__((may_alias));
-    if (!whole_line) {
-        (void)*(const volatile char *)p;
+    typedef float any_float __attribute__((may_alias, aligned(1)));
+    if (!whole_line) { /* AMD keeps more loads in flight for vector registers than for others */
+        (void)*(const volatile any_float *)p;
         return;
     }
     UNROLLED
@@ -93,20 +98,26 @@ struct loop_shape {
     bool writes, streaming, all_lines, prefetches;
 };
 
+INLINE char *move_accesses(char *p, ptrdiff_t step, bool lines, struct loop_shape shape, bool write,
+                           ptrdiff_t ahead, vec filler) {
+    const int unit = lines ? UNIT_LINES : UNIT_ELEMENTS;
+    UNROLLED
+    for (int k = 0; k < unit; k++, p = lines ? p + LINE : opaque_offset(p, step)) {
+        if (shape.prefetches && !(write && shape.streaming))
+            __builtin_prefetch(p + ahead * step);
+        if (write)
+            write_access(p, lines, shape.streaming, filler);
+        else
+            read_access(p, lines);
+    }
+    return p;
+}
+
 INLINE char *move_unit(char *p, struct stream stream, struct loop_shape shape, bool write,
                        ptrdiff_t ahead, vec filler) {
-    bool lines = shape.all_lines || stream.whole_lines;
-    ptrdiff_t step = lines ? LINE : stream.step;
-    UNROLLED
-    for (int k = 0; k < UNIT; k++) {
-        if (shape.prefetches && !(write && shape.streaming))
-            __builtin_prefetch(p + (k + ahead) * step);
-        if (write)
-            write_access(p + k * step, lines, shape.streaming, filler);
-        else
-            read_access(p + k * step, lines);
-    }
-    return p + UNIT * step;
+    if (shape.all_lines || stream.whole_lines)
+        return move_accesses(p, LINE, true, shape, write, ahead, filler);
+    return move_accesses(p, stream.step, false, shape, write, ahead, filler);
 }
 
 INLINE void advance(struct front *front, const struct walk *walk, struct loop_shape shape,
@@ -164,8 +175,12 @@ INLINE void walk_counted(struct walk *walk, const struct ceiling_way *way, int c
         WALK_AS(true, false);
 }
 
+static ptrdiff_t unit_bytes(struct stream stream) {
+    return (stream.whole_lines ? UNIT_LINES : UNIT_ELEMENTS) * stream.step;
+}
+
 static ptrdiff_t units_in(struct stream stream) {
-    return (stream.end - stream.at) / (UNIT * stream.step);
+    return (stream.end - stream.at) / unit_bytes(stream);
 }
 
 /* Shares out the streams among the fronts. The last front ends nearest to their ends. */
@@ -179,7 +194,7 @@ static void plan_walk(struct walk *walk, int fronts) {
         walk->share[k] = all_passes > 0 ? units_in(stream) * WHOLE_UNIT / all_passes : 0;
         ptrdiff_t units = walk->passes * walk->share[k] / WHOLE_UNIT;
         for (int f = 0; f < fronts; f++) {
-            walk->fronts[f].at[k] = stream.at + f * units * UNIT * stream.step;
+            walk->fronts[f].at[k] = stream.at + f * units * unit_bytes(stream);
             walk->fronts[f].earned[k] = 0;
         }
     }
@@ -210,6 +225,8 @@ OUTLINE void move_together(char **args, const ptrdiff_t *dims, const ptrdiff_t *
         walk_counted(&walk, call->way, 2, true);
     else if (walk.count == 3 && all_lines)
         walk_counted(&walk, call->way, 3, true);
+    else if (walk.count == 1)
+        walk_counted(&walk, call->way, 1, false);
     else if (walk.count == 2)
         walk_counted(&walk, call->way, 2, false);
     else if (walk.count == 3)
@@ -227,12 +244,68 @@ OUTLINE void move_together(char **args, const ptrdiff_t *dims, const ptrdiff_t *
     }
 }
 
+/* An input's bytes for the output's next line, and the way to those for the line after. */
+struct feed {
+    const char *at;
+    ptrdiff_t step;
+};
+
+INLINE void copy_lines(struct stream out, struct feed a, struct feed b, int count, bool streaming,
+                       ptrdiff_t ahead) {
+    UNROLLED_BY(2)
+    for (; out.at < out.end; out.at += LINE, a.at += a.step, b.at += b.step) {
+        if (streaming && ahead) {
+            __builtin_prefetch(a.at + ahead * a.step);
+            if (count > 1)
+                __builtin_prefetch(b.at + ahead * b.step);
+        }
+        UNROLLED
+        for (ptrdiff_t at = 0; at < LINE; at += VEC_BYTES) {
+            vec v = load(a.at + at) | (count > 1 ? load(b.at + at) : constant(1));
+            (streaming ? store_streaming : store)(out.at + at, v);
+        }
+    }
+}
+
+/* Here each store waits for its loads, as a kernel's does, and an input may run against the output.
+ * Returns false, and moves nothing, if the operands do not allow it. */
+INLINE bool move_in_step(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
+                         const struct ceiling_call *call, struct span span) {
+    const int output = call->job->inputs;
+    int inputs[2];
+    const int count = list_dense_inputs(call->job, steps, inputs);
+    if (count == 0 || span.bytes < 2 * (ptrdiff_t)LINE)
+        return false;
+    const struct stream out = stream_of(args[output], span, true);
+    const ptrdiff_t skipped = out.at - (args[output] + span.start);
+    struct feed feeds[2];
+    for (int i = 0; i < 2; i++) {
+        int k = inputs[i < count ? i : 0];
+        const char *lowest = args[k] + span_of_operand(call->job, k, dims, steps).start;
+        feeds[i] = steps[k] == steps[output]
+                       ? (struct feed){lowest + skipped, LINE}
+                       : (struct feed){lowest + span.bytes - skipped - LINE, -LINE};
+    }
+    if (call->way->streaming) {
+        copy_lines(out, feeds[0], feeds[1], count, true, call->way->prefetch_bytes / LINE);
+        finish_streaming();
+    } else if (count == 1) {
+        copy_lines(out, feeds[0], feeds[1], 1, false, 0);
+    } else {
+        copy_lines(out, feeds[0], feeds[1], 2, false, 0);
+    }
+    return true;
+}
+
 /* Operands that fit in the first cache go one after another, which takes no set-up. */
 void KERNEL_NAME(VEC_ISA, ceiling, bytes)(char **args, const ptrdiff_t *dims,
                                           const ptrdiff_t *steps, void *data) {
     enum { SHORT_BYTES = 16 << 10 };
-    const struct ceiling_job job = *((const struct ceiling_call *)data)->job;
+    const struct ceiling_call *call = data;
+    const struct ceiling_job job = *call->job;
     struct span out = span_of_operand(&job, job.inputs, dims, steps);
+    if (call->way->in_step && move_in_step(args, dims, steps, call, out))
+        return;
     if (out.bytes > SHORT_BYTES || (out.bytes == 0 && dims[0] * job.item_bytes > SHORT_BYTES)) {
         move_together(args, dims, steps, data);
         return;

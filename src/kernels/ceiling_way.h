@@ -10,6 +10,7 @@ struct ceiling_way {
     int vector_bytes; /* 0 for the widest */
     int fronts, prefetch_bytes;
     bool streaming, by_libc;
+    bool in_step; /* each line of the output is made from a line of each input */
 };
 
 /* The loops' `data`. */
@@ -38,6 +39,25 @@ static inline struct span span_of_operand(const struct ceiling_job *job, int k,
     ptrdiff_t step = labs(steps[k]), reach = (dims[0] - 1) * step;
     if (dims[0] <= 0 || step == 0)
         return (struct span){0, 0, 1, true};
-    return (struct span){steps[k] < 0 ? -reach : 0, reach + job->item_bytes, step,
-                         step == job->item_bytes};
+    int item =
+        k == job->inputs && job->output_item_bytes ? job->output_item_bytes : job->item_bytes;
+    return (struct span){steps[k] < 0 ? -reach : 0, reach + item, step, step == item};
+}
+
+/* Lists the inputs that are arrays, and returns their number. That is 0 unless there are at most
+ * two, and they and the output are all contiguous and of one size. */
+static inline int list_dense_inputs(const struct ceiling_job *job, const ptrdiff_t *steps,
+                                    int inputs[2]) {
+    int count = 0;
+    if (job->shape != CEILING_ELEMENTWISE || labs(steps[job->inputs]) != job->item_bytes ||
+        (job->output_item_bytes && job->output_item_bytes != job->item_bytes))
+        return 0;
+    for (int k = 0; k < job->inputs; k++) {
+        if (steps[k] == 0)
+            continue;
+        if (count == 2 || labs(steps[k]) != job->item_bytes)
+            return 0;
+        inputs[count++] = k;
+    }
+    return count;
 }

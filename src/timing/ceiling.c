@@ -7,11 +7,11 @@
 
 enum { MOST_WAYS = 64, PIECE_BYTES = 4096 };
 
-/* The ceiling's own loops take arrays of one length and one item size, with one output. */
+/* The ceiling's own loops take arrays of one length: inputs of one item size, and one output. */
 static bool has_own_loop(const struct op *op) {
     bool alike = op_has_one_length(op) && op->inputs == op->output && op->count == op->inputs + 1 &&
                  op->inputs <= CEILING_MAX_INPUTS;
-    EACH_OPERAND (i, op)
+    EACH_INPUT (i, op)
         alike &= op->operands[i].rank == 0 || item_size(op, i) == op->dtype->size;
     return alike || op_has_counts(op);
 }
@@ -51,8 +51,8 @@ static bool make_byte_ceiling(const struct stage *stage, int way, bool in_pieces
     ptrdiff_t longest = 0;
     EACH_OPERAND (i, stage->call.op)
         longest = MAX(longest, stage->layout.extents[i].bytes);
-    *ceiling = (struct byte_ceiling){{CEILING_REDUCTION, 1, 1, 0},
-                                     {CEILING_ELEMENTWISE, 1, 1, way},
+    *ceiling = (struct byte_ceiling){{CEILING_REDUCTION, 1, 1, 0, 0},
+                                     {CEILING_ELEMENTWISE, 1, 1, way, 0},
                                      stage,
                                      in_pieces ? MAX(longest / PIECE_BYTES, 1) : 1};
     return (!in_pieces || ceiling->pieces > 1) &&
@@ -70,7 +70,8 @@ void add_ceilings(const struct stage *stage, struct kernel **kernels, size_t *co
         struct kernel kernel = {.op = op,
                                 .function = {.address = ceiling_loop, .data = &jobs[way]}};
         struct invocation invocation;
-        jobs[way] = (struct ceiling_job){shape, op->inputs, op->dtype->size, way};
+        jobs[way] = (struct ceiling_job){shape, op->inputs, op->dtype->size, way,
+                                         (int)item_size(op, op->output)};
         stage_prepare_call(stage, &kernel, &invocation);
         if (has_own_loop(op) && ceiling_way_suits(&jobs[way], invocation.dims, invocation.steps))
             APPEND(*kernels, *count, kernel);

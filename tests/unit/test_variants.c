@@ -129,9 +129,9 @@ static void check_call(const struct variant *variant, kbench_kernel *kernel,
         fail_msg("%s %s %s: n %td, steps %td to %td", variant->name, op->name, dtype->name, n,
                  steps[0], steps[op->inputs]);
     struct ceiling_job job = {op->reduction ? CEILING_REDUCTION : CEILING_ELEMENTWISE, op->inputs,
-                              dtype->size, (int)below(ceiling_ways())};
-    if (!converts)                           /* the ceiling's loops have one item size */
-        ceiling_loop(args, &n, steps, &job); /* it must stay inside the guards too */
+                              dtype->size, (int)below(ceiling_ways()),
+                              formula_operand_dtype(op, dtype, op->inputs)->size};
+    ceiling_loop(args, &n, steps, &job); /* it must stay inside the guards too */
 }
 
 /* The overlaps of NumPy's reduce and accumulate. Half of the float arrays have a zero as their
@@ -183,7 +183,7 @@ static void check_repeat(const struct variant *variant) {
                args, dims, steps, args[2], bytes))
         fail_msg("%s repeat: %td x %td x %td, total %td, count step %td", variant->name, outer, n,
                  chunk, dims[3], steps[1]);
-    struct ceiling_job job = {CEILING_REPEAT, 2, (int)chunk, (int)below(ceiling_ways())};
+    struct ceiling_job job = {CEILING_REPEAT, 2, (int)chunk, (int)below(ceiling_ways()), 0};
     ceiling_loop(args, dims, steps, &job);
 }
 
@@ -249,9 +249,10 @@ TEST(conversions_round_once_beside_every_tie) {
 
 TEST(the_ceiling_writes_the_whole_output) {
     enum { N = 30000, EDGE = 64 };
-    for (int round = 0; round < 3 * ceiling_ways(); round++) {
-        ptrdiff_t n = N, steps[] = {1 + round % 3, 1};
-        struct ceiling_job job = {CEILING_ELEMENTWISE, 1, 1, round / 3};
+    for (int round = 0; round < 4 * ceiling_ways(); round++) {
+        const int size = round % 4 == 3 ? 2 : 1; /* of the output's items */
+        ptrdiff_t n = N / size, steps[] = {1 + round % 4 % 3, size};
+        struct ceiling_job job = {CEILING_ELEMENTWISE, 1, 1, round / 4, size};
         if (!ceiling_way_suits(&job, &(ptrdiff_t){1 << 30}, steps))
             continue;
         char *args[] = {arenas[0], arenas[1] + round};
@@ -268,7 +269,7 @@ TEST(the_ceiling_moves_the_bytes_in_place_too) {
     for (int way = 0; way < ceiling_ways(); way++) {
         memset(arenas[0], BEFORE, N);
         ceiling_loop((char *[]){arenas[0], arenas[0]}, &(ptrdiff_t){N}, (ptrdiff_t[]){1, 1},
-                     &(struct ceiling_job){CEILING_ELEMENTWISE, 1, 1, way});
+                     &(struct ceiling_job){CEILING_ELEMENTWISE, 1, 1, way, 0});
         assert_null(memchr(arenas[0] + EDGE, BEFORE, N - 2 * EDGE));
     }
 }
