@@ -31,6 +31,8 @@ INLINE vec alternate_sqrt(const vec *in) {
      OP_##op == OP_minimum || OP_##op == OP_fmax || OP_##op == OP_fmin ||                          \
      (VEC_MASKS &&                                                                                 \
       (OP_##op == OP_floor || OP_##op == OP_ceil || OP_##op == OP_rint || OP_##op == OP_trunc)))
+#define IS_CHEAP(op)                                                                               \
+    (!LANE_IS_HALF && OP_##op != OP_sqrt && OP_##op != OP_reciprocal && OP_##op != OP_divide)
 #define OP_PLAN(name, count, scalar_bits)                                                          \
     ((struct plan){apply_##name, count, scalar_bits, .alternate = ALTERNATE(name),                 \
                    .narrows = LANE_IS_F16 && !STAYS_IN_16_BITS(name)})
@@ -75,6 +77,12 @@ INLINE vec alternate_sqrt(const vec *in) {
     }                                                                                              \
     OUTLINE void name##_other(PARAMETERS) {                                                        \
         map_strided(plan, FUNCTIONS(name), args, dims, steps, strategy);                           \
+    }                                                                                              \
+    INLINE void name(PARAMETERS) {                                                                 \
+        if (IS_CHEAP(op) && dims[0] > 0 && dims[0] < FEW_STRIDED_ELEMENTS)                         \
+            name##_singly(args, steps, NULL, 0, dims[0], (struct memory_hints){0});                \
+        else                                                                                       \
+            CALL(OWN(name));                                                                       \
     }
 #define TRY_BACKWARDS(op) try_backwards(OWN(op), INPUTS_OF_##op, args, dims, steps, strategy)
 /* Defines a function that runs a call if it is dense, and returns whether it was. */
@@ -99,7 +107,7 @@ INLINE vec alternate_sqrt(const vec *in) {
     KERNEL_HEAD(OWN(op)) {                                                                         \
         TRY_TWIN(op)                                                                               \
         if (!CALL(dense_##op) && !TRY_BACKWARDS(op))                                               \
-            CALL(OWN(strided_##op));                                                               \
+            CALL(strided_##op);                                                                    \
     }
 
 /* One operand of a binary op is a scalar. The few CPUs that run sse4 do without a strided loop for
@@ -113,7 +121,7 @@ INLINE vec alternate_sqrt(const vec *in) {
         if (!ISA_IS(sse4) && suits_common(plan, dims[0], steps))                                   \
             run_loop(plan, name##_common, false, args, dims[0], steps, strategy, ROUTED_ELEMENTS); \
         else                                                                                       \
-            CALL(OWN(strided_##op));                                                               \
+            CALL(strided_##op);                                                                    \
     }
 
 #define FEEDBACK_PLAN(op)                                                                          \
@@ -123,7 +131,8 @@ INLINE vec alternate_sqrt(const vec *in) {
                             : OP_##op == OP_multiply                      ? '*'                    \
                             : OP_##op == OP_divide                        ? '/'                    \
                             : OP_##op == OP_maximum || OP_##op == OP_fmax ? '>'                    \
-                                                                          : '<',                   \
+                            : OP_##op == OP_minimum || OP_##op == OP_fmin ? '<'                    \
+                                                                          : 0,                     \
                             OP_##op == OP_maximum                         ? OWN(max)               \
                             : OP_##op == OP_minimum                       ? OWN(min)               \
                             : OP_##op == OP_add || OP_##op == OP_subtract ? OWN(sum)               \
@@ -159,7 +168,7 @@ INLINE vec alternate_sqrt(const vec *in) {
         else if (VEC_SHUFFLES && steps[0] == 0)                                                    \
             CALL(op##_scalar_a);                                                                   \
         else                                                                                       \
-            CALL(OWN(strided_##op));                                                               \
+            CALL(strided_##op);                                                                    \
     }
 
 #if LANE_IS_HALF
@@ -181,13 +190,13 @@ DENSE(dense_clip_usual, clip, PLAN(apply_clip_usual, 3, 6))
     STRIDED(strided_##op##_scalars, op, PLAN(apply_##op##_scalars, 3, 6))                          \
     OUTLINE void op##_by_arrays(PARAMETERS) {                                                      \
         if (!CALL(dense_##op) && !TRY_BACKWARDS(op))                                               \
-            CALL(OWN(strided_##op));                                                               \
+            CALL(strided_##op);                                                                    \
     }                                                                                              \
     KERNEL_HEAD(OWN(op)) {                                                                         \
         if (steps[1] != 0 || steps[2] != 0)                                                        \
             CALL(op##_by_arrays);                                                                  \
         else if (!CLIP_BY_USUAL_BOUNDS && !CALL(dense_##op##_scalars) && !TRY_BACKWARDS(op))       \
-            CALL(OWN(strided_##op##_scalars));                                                     \
+            CALL(strided_##op##_scalars);                                                          \
     }
 
 INLINE bool has_default_fills(char **args) {
@@ -205,7 +214,7 @@ INLINE bool has_default_fills(char **args) {
     KERNEL_HEAD(OWN(op)) {                                                                         \
         if (!(has_default_fills(args) ? CALL(dense_##op##_default) : CALL(dense_##op)) &&          \
             !TRY_BACKWARDS(op))                                                                    \
-            CALL(OWN(strided_##op));                                                               \
+            CALL(strided_##op);                                                                    \
     }
 
 /* An early NaN is the answer, and is found before anything is set up. */
@@ -215,7 +224,8 @@ INLINE bool stop_at_early_nan(char **args, ptrdiff_t n, ptrdiff_t step) {
     UNROLLED
     for (ptrdiff_t i = 0; i < EARLY && n >= LEAST_ELEMENTS; i++) {
         ulane bits = UNALIGNED(ulane, args[0] + i * step);
-        if (UNLIKELY(is_nan_bits(bits))) {
+        /* Shifting the sign out takes a register less than masking it, and so no stack frame. */
+        if (UNLIKELY((ulane)(bits << 1) > (ulane)(INFINITY_BITS << 1))) {
             UNALIGNED(ulane, args[1]) = bits;
             return true;
         }

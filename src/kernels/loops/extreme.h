@@ -76,7 +76,7 @@ INLINE struct extremes combine_lanes(struct extremes tally, bool largest) {
 /* Adds elements [i, end) to the tally. The last vector overlaps backwards, so end >= LANES. */
 INLINE struct extremes tally_range(struct extremes tally, const struct source *source, int layout,
                                    ptrdiff_t i, ptrdiff_t end, bool largest, ptrdiff_t ahead) {
-    int unroll = has_pickers(layout) ? 1 : unroll_of(source->plan);
+    int unroll = !has_pickers(layout) ? unroll_of(source->plan) : HAS_SHORT_GATHER ? 2 : 1;
     ROLLED
     for (; i + unroll * LANES <= end; i += unroll * LANES) {
         read_ahead(source, layout, i, unroll * LANES, ahead);

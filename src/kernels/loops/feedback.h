@@ -7,7 +7,7 @@
 
 struct feedback_plan {
     vec_op *op;
-    char symbol;              /* + - * /, or > and < for the ops that select */
+    char symbol;              /* + - * /, > and < for the ops that select, or 0 for any other */
     kbench_kernel *reduction; /* the kernel that folds an array as the op would, or NULL */
 };
 
@@ -33,6 +33,15 @@ INLINE bool selects(struct feedback_plan plan) {
 
 INLINE vec apply_to(struct feedback_plan plan, vec a, vec b) {
     return plan.op((const vec[]){a, b});
+}
+
+/* Right for any op. */
+INLINE void apply_in_turn(struct feedback_plan plan, const char *first, struct chain chain) {
+    vec total = load_splat(first);
+    EACH_LINK (chain) {
+        total = apply_to(plan, total, load_splat(chain.in));
+        UNALIGNED(ulane, chain.out) = first_lane(total);
+    }
 }
 
 #define ARITHMETIC(symbol, a, b)                                                                   \
@@ -106,13 +115,7 @@ INLINE void select_in_turn(struct feedback_plan plan, const char *first, struct 
     }
 }
 #else
-INLINE void select_in_turn(struct feedback_plan plan, const char *first, struct chain chain) {
-    vec best = load_splat(first);
-    EACH_LINK (chain) {
-        best = apply_to(plan, best, load_splat(chain.in));
-        UNALIGNED(ulane, chain.out) = first_lane(best);
-    }
-}
+#define select_in_turn apply_in_turn
 #endif
 
 INLINE void run_in_turn(struct feedback_plan plan, const char *first, struct chain chain) {
@@ -224,7 +227,7 @@ INLINE vec fold_any(struct feedback_plan plan, struct chain chain, void *strateg
 /* Whether the call is a reduction that is best done by reduce_in_any_order. */
 INLINE bool suits_any_order(struct feedback_plan plan, ptrdiff_t n, const ptrdiff_t *steps) {
     ptrdiff_t least = steps[1] == LANE_BYTES ? (VEC_MASKS ? 8 : 2 * LANES) : 32;
-    return steps[2] == 0 && (!LANE_IS_FLOAT || selects(plan)) && n >= least;
+    return plan.symbol && steps[2] == 0 && (!LANE_IS_FLOAT || selects(plan)) && n >= least;
 }
 
 /* For a result that does not depend on the order, but for the sign of a zero. */
@@ -262,5 +265,5 @@ INLINE void feed_back_in_order(struct feedback_plan plan, char **args, ptrdiff_t
         return;
     }
 #endif
-    run_in_turn(plan, args[0], chain);
+    (plan.symbol ? run_in_turn : apply_in_turn)(plan, args[0], chain);
 }

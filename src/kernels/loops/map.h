@@ -30,6 +30,9 @@ INLINE void store_block(char *p, const vec *results, int count, bool streaming, 
 /* Stores whole blocks of `unroll` vectors from element i, while their last starts before `to`. */
 INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll, char *out,
                             ptrdiff_t i, ptrdiff_t to, struct memory_hints hints) {
+    /* Two contiguous inputs keep the hardware's own prefetchers busy enough. */
+    const bool may_read_ahead =
+        array_count(source->plan) == 1 || (layout != LAYOUT_DENSE && layout != -1);
     struct source usual = *source;
     usual.has_room = VEC_MASKS && unroll > 1 && (layout == 2 || layout == 3);
     to -= usual.has_room;
@@ -38,7 +41,8 @@ INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll,
         last.plan.op = source->plan.alternate;
     ROLLED
     for (; i < to - (unroll - 1) * LANES; i += unroll * LANES) {
-        read_ahead(source, layout, i, unroll * LANES, hints.input_distance);
+        if (may_read_ahead)
+            read_ahead(source, layout, i, unroll * LANES, hints.input_distance);
         vec results[MAX_UNROLL];
         UNROLLED
         for (int u = 0; u < unroll - 1; u++) {

@@ -15,10 +15,13 @@ enum {
     HAS_routed_LOOP = FOLLOWS_STRATEGY,
     HAS_singly_LOOP = true,
     HAS_common_LOOP = VEC_SHUFFLES,
-    HAS_gathered_LOOP = !MANY_LANES && VEC_BYTES == 32,
+    HAS_gathered_LOOP = HAS_SHORT_GATHER,
     HAS_scattered_LOOP = VEC_SHUFFLES && !(VEC_MASKS && LANE_BITS == 64),
     HAS_any_LOOP = true
 };
+
+/* Fewer go singly at once, if the op is cheap: they are done before another loop could start. */
+enum { FEW_STRIDED_ELEMENTS = LANE_IS_FLOAT || LANE_BITS < 32 ? 8 : 16 };
 
 #if VEC_MASKS
 /* Under this length, a strided call is faster in 256 bits, as measured on Zen 5. */
@@ -76,15 +79,17 @@ INLINE bool suits_common(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps) 
            (step == -LANE_BYTES || step == 2 * LANE_BYTES || step == 3 * LANE_BYTES);
 }
 
+/* At steps of several lines, the output is too small a part of the traffic to gain by streaming. */
 INLINE bool suits_gathered(struct plan plan, ptrdiff_t n, const ptrdiff_t *steps,
                            const struct strategy *strategy) {
-    bool suits = HAS_gathered_LOOP && steps[plan.inputs] == LANE_BYTES;
+    bool suits = HAS_gathered_LOOP && steps[plan.inputs] == LANE_BYTES, skips_lines = false;
     size_t bytes = touched(LANE_BYTES, n);
     EACH_INPUT (k, plan) {
         suits &= is_scalar(plan, k) || LANES <= 4 || distance_of(steps[k]) > 2 * LANE_BYTES;
+        skips_lines |= distance_of(steps[k]) > 2 * (ptrdiff_t)LINE_BYTES;
         bytes += touched(steps[k], n);
     }
-    return suits && bytes < strategy->streaming_bytes;
+    return suits && (skips_lines || bytes < strategy->streaming_bytes);
 }
 
 /* Calls a kernel on the same elements from the other end. */

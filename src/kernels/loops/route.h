@@ -47,8 +47,7 @@ OUTLINE void map_long(char **args, ptrdiff_t n, const ptrdiff_t *steps,
     int fronts =
         fronts_for(strategy, widest == LANE_BYTES && step == LANE_BYTES ? bytes : bytes / 2);
     struct memory_hints hints = {.output_distance = strategy->output_distance};
-    /* Two contiguous inputs keep the hardware's own prefetchers busy enough. */
-    if (arrays == 1 || widest > LANE_BYTES || step != LANE_BYTES)
+    if (arrays == 1 || widest > LANE_BYTES || step != LANE_BYTES) /* see map_blocks */
         hints.input_distance = input_distance_for(strategy, bytes, widest);
     if (FOLLOWS_STRATEGY && n >= ROUTED_ELEMENTS && UNLIKELY(streaming || fronts > 1)) {
         ptrdiff_t end = n - (n - from) % LANES;

@@ -29,6 +29,10 @@ struct plan {
  * always gathers. */
 enum { LAYOUT_ANY = 0, LAYOUT_DENSE = 1, LAYOUT_PICKED = INT8_MAX - 1, LAYOUT_GATHERED = INT8_MAX };
 
+/* The hardware prefetches for each load instruction by its own stride, so the more loads a loop
+ * has, the further it looks ahead. A gather of so few lanes gains from being unrolled. */
+enum { HAS_SHORT_GATHER = !MANY_LANES && VEC_BYTES == 32 };
+
 struct source {
     struct plan plan;
     const char *start[MAX_INPUTS];
@@ -157,12 +161,16 @@ INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t 
 #endif
     ptrdiff_t step = layout == LAYOUT_ANY ? source->step[k] : layout * LANE_BYTES;
     const char *p = source->start[k] + i * step;
+    /* A lone array that is contiguous has another loop, wherever there are shuffles. */
+    if (layout == LAYOUT_ANY && (array_count(source->plan) > 1 || !VEC_SHUFFLES) && LANES > 4 &&
+        step == LANE_BYTES)
+        return load(p);
     if (layout == LAYOUT_ANY)
         return load_strided(&source->pickers[k], opaque_offset(p, 0), step);
     return (source->plan.narrows ? load_to_widen : load_at_step)(p, step);
 }
 
-/* Prefetches beyond the n elements from i, by `ahead` bytes of the lines that they touch. */
+/* Prefetches `ahead` bytes beyond the n elements from i. Their steps are under a line. */
 INLINE void read_ahead(const struct source *source, int layout, ptrdiff_t i, ptrdiff_t n,
                        ptrdiff_t ahead) {
     if (!FOLLOWS_STRATEGY || LIKELY(ahead == 0))
@@ -172,10 +180,8 @@ INLINE void read_ahead(const struct source *source, int layout, ptrdiff_t i, ptr
         ptrdiff_t step = is_constant ? layout * LANE_BYTES : source->step[k];
         if (is_scalar(source->plan, k))
             continue;
-        ptrdiff_t gap = distance_of(step) > LINE_BYTES ? distance_of(step) : LINE_BYTES;
-        ptrdiff_t reach = (ptrdiff_t)((size_t)ahead / LINE_BYTES) * (step < 0 ? -gap : gap);
-        const char *p = source->start[k] + i * step + reach;
-        for (ptrdiff_t at = 0; at < n * distance_of(step); at += gap)
+        const char *p = source->start[k] + i * step + (step < 0 ? -ahead : ahead);
+        for (ptrdiff_t at = 0; at < n * distance_of(step); at += LINE_BYTES)
             __builtin_prefetch(p + at);
     }
 }

@@ -71,7 +71,8 @@ INLINE void loop_common(struct plan plan, LOOP_PARAMETERS) {
  * for each hint would slow it by a quarter, so a call that is due any takes loop_any. */
 INLINE void loop_gathered(struct plan plan, LOOP_PARAMETERS) {
     (void)hints;
-    loop_in_layout(plan, LAYOUT_GATHERED, 1, args, steps, pickers, from, end,
+    int unroll = HAS_SHORT_GATHER && array_count(plan) == 1 ? 16 / LANES : 1;
+    loop_in_layout(plan, LAYOUT_GATHERED, unroll, args, steps, pickers, from, end,
                    (struct memory_hints){0});
 }
 

@@ -23,11 +23,11 @@ INLINE int fronts_for(const struct strategy *strategy, size_t footprint) {
     return UNLIKELY(footprint >= strategy->fronts_bytes) ? strategy->fronts : 1;
 }
 
-/* At steps of one to four lines, prefetching was measured to lose. */
+/* At steps of a line or more, prefetching was measured to lose. */
 INLINE int16_t input_distance_for(const struct strategy *strategy, size_t footprint,
                                   ptrdiff_t widest_step) {
     if (!FOLLOWS_STRATEGY || LIKELY(footprint < strategy->streaming_bytes) ||
-        (widest_step >= LINE_BYTES && widest_step <= 4 * (ptrdiff_t)LINE_BYTES))
+        widest_step >= LINE_BYTES)
         return 0;
     return strategy->input_distance;
 }

@@ -109,7 +109,7 @@ INLINE void write_cycles_as(const struct cycle *cycle, ptrdiff_t times, const ch
 
 static void write_cycles(const struct cycle *cycle, ptrdiff_t times, const char *source, char *out,
                          bool streaming) {
-    if (streaming)
+    if (VEC_MASKS || streaming)
         write_cycles_as(cycle, times, source, out, true, true);
     else if (WINDOW_BYTES < VEC_BYTES && cycle->gaps)
         write_cycles_as(cycle, times, source, out, true, false);
@@ -121,7 +121,7 @@ static void write_cycles(const struct cycle *cycle, ptrdiff_t times, const char 
 static void write_cycles_on_fronts(const struct cycle *cycle, ptrdiff_t times,
                                    const struct repeat_job *job, char *out) {
     ptrdiff_t bytes = cycle->length * VEC_BYTES, done = 0;
-    if (job->fronts > 1 && !job->streaming) {
+    if (!VEC_MASKS && job->fronts > 1 && !job->streaming) {
         ptrdiff_t burst = 2 * (ptrdiff_t)BURST_BYTES / bytes + 1,
                   front = times / job->fronts / burst * burst;
         done = job->fronts * front;
@@ -139,7 +139,8 @@ INLINE void store_once(const struct expansion *expansion, struct place place, pt
     store(expansion->job->out + at, apply_shuffle(&shuffle, expansion->job->source, true));
 }
 
-/* Needs chunk <= WINDOW_BYTES <= source_bytes, an output of two vectors, and a count above 1. */
+/* Needs chunk <= WINDOW_BYTES <= source_bytes, an output of two vectors, and a count above 1. With
+ * masks, the job must stream. */
 static void repeat_by_cycle(const struct repeat_job *job, ptrdiff_t run) {
     const struct expansion expansion = {job, divisor_of(job->chunk), divisor_of(run)};
     ptrdiff_t at = (ptrdiff_t)(-(uintptr_t)job->out % VEC_BYTES), last = job->out_bytes - VEC_BYTES;

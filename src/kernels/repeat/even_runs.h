@@ -4,7 +4,7 @@
 
 #include "kernels/repeat/tiles.h"
 
-enum { MIN_EVEN_STORES = 3, MAX_EVEN_STORES = 6 };
+enum { MIN_EVEN_STORES = 3, MAX_EVEN_STORES = 8 };
 
 /* The most aligned vectors that end inside one run. */
 INLINE ptrdiff_t even_stores(const char *out, ptrdiff_t run) {

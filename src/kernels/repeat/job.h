@@ -39,6 +39,14 @@ INLINE void store_aligned(char *p, vec v, bool streaming) {
         store(p, v);
 }
 
+/* The fewest runs of this size after which the output is aligned, or 0 if it never is. */
+INLINE ptrdiff_t runs_to_align(const char *out, ptrdiff_t run) {
+    int shift = __builtin_ctzl((size_t)run | VEC_BYTES);
+    size_t odd = (size_t)run >> shift, gap = -(uintptr_t)out % VEC_BYTES;
+    size_t inverse = odd * (2 - odd * odd); /* modulo 64 */
+    return gap >> shift << shift == gap ? (ptrdiff_t)(gap * inverse % VEC_BYTES >> shift) : 0;
+}
+
 /* The same window in every part of a vector. */
 INLINE vec load_window(const char *p) {
     return WINDOW_BYTES < VEC_BYTES ? load_repeated(p, WINDOW_BYTES) : load(p);

@@ -39,6 +39,7 @@ INLINE ptrdiff_t rows_in_period(struct row_shape row) {
 
 struct period {
     ptrdiff_t source_bytes, out_bytes;
+    ptrdiff_t first_source_bytes, first_out_bytes; /* fewer, if that aligns all later periods */
     vec indices[MAX_PERIOD_BYTES / VEC_BYTES + 1];
 };
 
@@ -51,6 +52,9 @@ INLINE void plan_period(struct period *period, const struct repeat_job *job, str
     vec pattern = writer.indices;
     period->source_bytes = rows * row.source_bytes;
     period->out_bytes = rows * row.out_bytes;
+    ptrdiff_t first = period->out_bytes % VEC_BYTES ? 0 : runs_to_align(job->out, row.out_bytes);
+    period->first_source_bytes = (first ?: rows) * row.source_bytes;
+    period->first_out_bytes = (first ?: rows) * row.out_bytes;
     for (ptrdiff_t r = 0; r < rows; r++) {
         for (ptrdiff_t i = 0; i < row.n; i++, pattern += (uint8_t)chunk) {
             char *end = out + count_at(job, i) * chunk;
@@ -75,8 +79,10 @@ INLINE void write_periods(const struct period *period, const struct repeat_job *
     const char *last_source = source_end - (two_windows ? MAX_PERIOD_SOURCE : VEC_BYTES);
     char *out = job->out, *out_end = out + job->out_bytes;
     const char *last_out = out_end - out_step - VEC_BYTES, *indices = (const char *)period->indices;
+    const char *next_source = p + period->first_source_bytes;
+    char *next_out = out + period->first_out_bytes;
     for (const vec first = load(indices); p <= last_source && out <= last_out;
-         p += source_step, out += out_step) {
+         p = next_source, out = next_out, next_source += source_step, next_out += out_step) {
         vec low = load_once(p), high = two_windows ? load_once(p + VEC_BYTES) : low;
         store(out, shuffle_period(low, high, first, two_windows));
         ROLLED

@@ -18,6 +18,8 @@
 /* A table of shuffles pays once the output is a few cycles long. One that does not fit in registers
  * is slower than tiling a long run, above all if the chunks are so wide as to need two windows. */
 static bool suits_cycle(const struct repeat_job *job, ptrdiff_t run) {
+    if (VEC_MASKS && !job->streaming) /* periodic.h is faster */
+        return false;
     ptrdiff_t long_run = (job->chunk > WINDOW_BYTES / 2 ? 1 : 3) * (ptrdiff_t)VEC_BYTES;
     if (run > long_run && cycle_length(run) > 4 && !waits_for_memory(job))
         return false;
@@ -53,13 +55,11 @@ static bool suits_periods(const struct repeat_job *job, ptrdiff_t total) {
 }
 
 static void repeat_unaligned(const struct repeat_job *job, ptrdiff_t total, ptrdiff_t longest) {
-    /* The sparse path's masked loads are not prefetched, and short rows overlap too few. */
-    bool has_short_far_rows = job->n < LISTED_AT_ONCE && waits_for_memory(job);
     if (job->chunk == VEC_BYTES)
         repeat_wide_chunks(job);
     else if (job->count_step == 0)
         repeat_equal_runs(job->out, job->source, job->n, job->chunk, longest);
-    else if (4 * total <= job->n && !has_short_far_rows)
+    else if (4 * total <= job->n)
         repeat_sparse_runs(job);
     else if (longest <= MAX_SLOT_BYTES && job->chunk <= MAX_SLOT_BYTES / 2 && job->n >= 32)
         repeat_packed_runs(job, longest);
@@ -76,6 +76,28 @@ static void repeat_unaligned(const struct repeat_job *job, ptrdiff_t total, ptrd
         repeat_short_runs(job, longest);
 }
 #endif
+
+/* With masks, the end of a row costs less. */
+enum { JOINED_COUNTS = 256, LEAST_JOINED_ROWS = VEC_MASKS ? 64 : 8 };
+
+/* Many short rows are taken several at a time, with their counts copied side by side. */
+OUTLINE void repeat_joined_rows(struct repeat_job job, ptrdiff_t total, ptrdiff_t longest) {
+    const ptrdiff_t n = job.n, rows = job.rows, group = least(rows / 4, JOINED_COUNTS / n);
+    int64_t joined[JOINED_COUNTS];
+    for (ptrdiff_t row = 0; row < group; row++)
+        for (ptrdiff_t i = 0; i < n; i++)
+            joined[row * n + i] = count_at(&job, i);
+    job.counts = (const char *)joined;
+    for (ptrdiff_t left = rows; left > 0;) {
+        ptrdiff_t together = least(group, left);
+        job.n = together * n;
+        job.rows = left / together;
+        job.source_bytes = job.rows * job.n * job.chunk;
+        job.out_bytes = job.rows * together * total * job.chunk;
+        repeat_unaligned(&job, together * total, longest);
+        job.source += job.source_bytes, job.out += job.out_bytes, left %= together;
+    }
+}
 
 static void choose_path(const struct repeat_job *job, ptrdiff_t total) {
     if (job->chunk > VEC_BYTES) {
@@ -98,6 +120,8 @@ static void choose_path(const struct repeat_job *job, ptrdiff_t total) {
         repeat_by_cycle(job, longest);
     else if (VEC_SHUFFLES && suits_long_runs(job, longest))
         repeat_long_runs(job);
+    else if (job->rows >= LEAST_JOINED_ROWS && job->n <= JOINED_COUNTS / 4)
+        repeat_joined_rows(*job, total, longest);
     else
         repeat_unaligned(job, total, longest);
 }
@@ -154,6 +178,6 @@ OUTLINE void repeat_something(char **args, const ptrdiff_t *dims, const ptrdiff_
 
 void KERNEL_NAME(VEC_ISA, repeat, bytes)(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
                                          void *strategy) {
-    if (dims[3] != 0 && dims[0] != 0 && dims[2] != 0)
+    if ((size_t)dims[0] * (size_t)dims[3] * (size_t)dims[2] != 0)
         repeat_something(args, dims, steps, strategy);
 }

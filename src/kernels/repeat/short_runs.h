@@ -34,19 +34,6 @@ INLINE run_loop *choose_loop(struct run_loops loops, int size, ptrdiff_t chunk, 
     return longest <= 3 * per_tile ? loops.tiles[2] : loops.tiles[3];
 }
 
-enum { JOINED_COUNTS = 256 };
-
-/* Many short rows are taken several at a time, with their counts copied side by side. */
-OUTLINE void join_rows(struct runs *runs, const struct repeat_job *job, int64_t *joined) {
-    ptrdiff_t length = 0;
-    for (ptrdiff_t row = 0; 4 * row < job->rows && length + job->n <= JOINED_COUNTS; row++)
-        for (ptrdiff_t i = 0; i < job->n; i++)
-            joined[length++] = count_at(job, i);
-    runs->counts = (const char *)joined;
-    runs->count_step = sizeof *joined;
-    runs->row_bytes = length * job->chunk;
-}
-
 INLINE void write_sized_runs(const struct repeat_job *job, int size, struct run_loops loops,
                              ptrdiff_t usual_longest) {
     struct runs runs;
@@ -56,13 +43,11 @@ INLINE void write_sized_runs(const struct repeat_job *job, int size, struct run_
     runs.count_step = job->count_step;
     runs.row_bytes = job->n * job->chunk;
     runs.end = job->out + job->out_bytes;
-    int64_t joined[JOINED_COUNTS];
+    int64_t shared[4];
     if (job->count_step == 0) {
-        joined[0] = joined[1] = joined[2] = joined[3] = count_at(job, 0);
-        runs.counts = (const char *)joined;
+        shared[0] = shared[1] = shared[2] = shared[3] = count_at(job, 0);
+        runs.counts = (const char *)shared;
     }
-    if (job->rows >= 8 && job->n <= JOINED_COUNTS / 4)
-        join_rows(&runs, job, joined);
     struct padded_end padded;
     if (size < 0)
         pad_end(&padded, job);

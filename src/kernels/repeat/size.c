@@ -12,7 +12,7 @@ __attribute__((constructor)) static void choose_variant(void) {
 
 /* Sums blindly, and returns whether all counts were so small that the sum can be trusted. */
 static bool sum_small_counts(const int64_t *counts, ptrdiff_t n, ptrdiff_t *total) {
-    enum { FEW_COUNTS = 24 }; /* fewer do not repay a call */
+    enum { FEW_COUNTS = 16 }; /* fewer do not repay a call */
     uint64_t sum = 0, seen = 0;
     if (n < FEW_COUNTS) {
         for (ptrdiff_t i = 0; i < n; i++)

@@ -37,14 +37,7 @@ enum { UNALIGNED_SPREAD_BYTES = 64 * VEC_BYTES };
 
 /* The first source offset after 0 whose run is aligned, or 0 if none is. */
 INLINE ptrdiff_t aligned_origin(struct spreading s, const char *out) {
-    enum { THIRD = 43 }; /* 3 * 43 is 1, modulo any vector's size */
-    size_t run = (size_t)(s.chunk * s.count), even = run & -run, odd = run / even;
-    size_t gap = -(uintptr_t)out % VEC_BYTES, inverse = odd == 1   ? 1
-                                                        : odd == 3 ? THIRD
-                                                                   : THIRD * THIRD;
-    if (gap == 0)
-        return s.block;
-    return gap % even ? 0 : (ptrdiff_t)(gap * inverse % VEC_BYTES / even) * s.chunk;
+    return (uintptr_t)out % VEC_BYTES ? runs_to_align(out, s.chunk * s.count) * s.chunk : s.block;
 }
 
 /* The first and the last block overlap the others, whose results are aligned. */

@@ -13,20 +13,26 @@ INLINE uint64_t fold_words(vec_u64 words, bool adds) {
     return words[0];
 }
 
-/* Stores two words at args[1]: the wrapped sum of the dims[0] counts at args[0], and their OR. It
- * reads backwards, which leaves the first counts cached for the repeat that follows. */
+/* The counts at p in lanes [from, to), and zeros in the others. */
+INLINE vec_u64 load_counts(const uint64_t *p, ptrdiff_t from, ptrdiff_t to) {
+    static const int64_t ramp[2 * COUNTS_PER_VECTOR] = {[0 ... COUNTS_PER_VECTOR - 1] = -1};
+    const int64_t *middle = ramp + COUNTS_PER_VECTOR;
+    return (vec_u64)(load((const char *)p) & load((const char *)(middle - to)) &
+                     ~load((const char *)(middle - from)));
+}
+
+/* Stores two words at args[1]: the wrapped sum of the dims[0] counts at args[0], which fill a
+ * vector at least, and their OR. It reads backwards, which leaves the first counts cached for the
+ * repeat that follows. The first and the last vector overlap the others, which are aligned. */
 void KERNEL_NAME(VEC_ISA, sum, counts)(char **args, const ptrdiff_t *dims, const ptrdiff_t *steps,
                                        void *data) {
     (void)steps, (void)data;
     const uint64_t *counts = (const uint64_t *)args[0];
-    uint64_t sum = 0, bits = 0;
-    ptrdiff_t n = dims[0];
-    if (n >= 16 * (ptrdiff_t)COUNTS_PER_VECTOR) {
-        for (ptrdiff_t skew = (ptrdiff_t)((uintptr_t)(counts + n) % VEC_BYTES / 8); skew > 0;
-             skew--)
-            n--, sum += counts[n], bits |= counts[n];
-    }
-    vec_u64 sums = {0}, all_bits = {0};
+    ptrdiff_t n = dims[0], skew = (ptrdiff_t)((uintptr_t)(counts + n) % VEC_BYTES / sizeof *counts);
+    vec_u64 sums =
+        load_counts(counts + n - COUNTS_PER_VECTOR, COUNTS_PER_VECTOR - skew, COUNTS_PER_VECTOR);
+    vec_u64 all_bits = sums;
+    n -= skew;
     for (; n >= 4 * (ptrdiff_t)COUNTS_PER_VECTOR; n -= 4 * (ptrdiff_t)COUNTS_PER_VECTOR) {
         vec_u64 v[4];
         UNROLLED
@@ -39,9 +45,8 @@ void KERNEL_NAME(VEC_ISA, sum, counts)(char **args, const ptrdiff_t *dims, const
         vec_u64 v = (vec_u64)load_once((const char *)(counts + n) - VEC_BYTES);
         sums += v, all_bits |= v;
     }
-    while (n-- > 0)
-        sum += counts[n], bits |= counts[n];
+    vec_u64 first = load_counts(counts, 0, n);
     uint64_t *results = (uint64_t *)args[1];
-    results[0] = sum + fold_words(sums, true);
-    results[1] = bits | fold_words(all_bits, false);
+    results[0] = fold_words(sums + first, true);
+    results[1] = fold_words(all_bits | first, false);
 }

@@ -102,6 +102,8 @@ enum { REACHES = sizeof reaches / sizeof *reaches };
 #define VARIED_LOOPS(name, group, size)                                                            \
     EACH_REACH(VARIED_LOOP, name, group, size)                                                     \
     static varied_loop *const name[] = {EACH_REACH(VARIED_LOOP_NAME, name)};
+VARIED_LOOPS(loops_of_1, 4, 1)
+VARIED_LOOPS(loops_of_2, 4, 2)
 VARIED_LOOPS(loops_of_4, 4, 4)
 VARIED_LOOPS(loops_of_8, 4, 8)
 VARIED_LOOPS(loops_of_16, 4, 16)
@@ -110,7 +112,9 @@ VARIED_LOOPS(loops_of_wide, 1, SHUFFLED)
 
 INLINE varied_loop *varied_loop_for(const struct exact_writer *writer, ptrdiff_t longest) {
     ptrdiff_t chunk = writer->chunk;
-    varied_loop *const *loops = chunk == 4               ? loops_of_4
+    varied_loop *const *loops = chunk == 1               ? loops_of_1
+                                : chunk == 2             ? loops_of_2
+                                : chunk == 4             ? loops_of_4
                                 : chunk == 8             ? loops_of_8
                                 : chunk == 16            ? loops_of_16
                                 : 4 * chunk <= VEC_BYTES ? loops_of_narrow

@@ -99,8 +99,9 @@ INLINE ptrdiff_t store_ranked(char *p, vec_u8 v, vec_u8 ranks, vec_u8 limits) {
 }
 
 /* Stores a vector that starts with the `labels` of those among 32 words at `words` that are not
- * zero, and returns how many those are. */
-INLINE ptrdiff_t store_nonzero_labels(uint16_t *p, const char *words, vec_u16 labels) {
+ * zero and have their bit in `wanted`, and returns how many those are. */
+INLINE ptrdiff_t store_nonzero_labels(uint16_t *p, const char *words, vec_u16 labels,
+                                      uint32_t wanted) {
     __mmask16 eights[4];
     UNROLLED
     for (ptrdiff_t k = 0; k < 4; k++) {
@@ -108,8 +109,8 @@ INLINE ptrdiff_t store_nonzero_labels(uint16_t *p, const char *words, vec_u16 la
         __asm__("" : "+v"(v)); /* or GCC loads it twice */
         eights[k] = _mm512_test_epi64_mask(v, v);
     }
-    __mmask32 kept = _mm512_kunpackw(_mm512_kunpackb(eights[3], eights[2]),
-                                     _mm512_kunpackb(eights[1], eights[0]));
+    __mmask32 kept = wanted & _mm512_kunpackw(_mm512_kunpackb(eights[3], eights[2]),
+                                              _mm512_kunpackb(eights[1], eights[0]));
     UNALIGNED(isa_int, p) = _mm512_mask_compress_epi16((isa_int)labels, kept, (isa_int)labels);
     return __builtin_popcount(kept);
 }

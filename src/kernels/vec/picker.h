@@ -62,8 +62,6 @@ INLINE vec pick(const struct picker *picker, const char *p) {
 INLINE vec load_strided(const struct picker *picker, const char *p, ptrdiff_t step) {
     if (LIKELY(picker->pieces > 0))
         return pick(picker, p);
-    if (LIKELY(step == LANE_BYTES))
-        return load(p);
     return step == 0 ? load_splat(p) : gather(p, step);
 }
 
@@ -159,8 +157,6 @@ OUTLINE vec pick_many(const struct picker *picker, const char *p, ptrdiff_t step
 INLINE vec load_strided(const struct picker *picker, const char *p, ptrdiff_t step) {
     if (RUN_TIME_PICKS && LIKELY(picker->pieces == 2))
         return (vec)pick_piece(pick_piece((vec_u8){0}, picker, 0, p, step), picker, 1, p, step);
-    if (LANES > 4 && step == LANE_BYTES)
-        return load(p);
     if (RUN_TIME_PICKS && PICKER_PIECES > 2 && picker->pieces > 0)
         return pick_many(picker, p, step);
     return LANES > 4 && step == 0 ? load_splat(p) : gather(p, step);

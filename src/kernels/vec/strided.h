@@ -39,8 +39,9 @@ INLINE void read_lanes(lane *lanes, int count, const char *first, ptrdiff_t step
 #define READ_LANE(i) lanes[i]
 
 PER_LANE vec gather(const char *p, ptrdiff_t step) {
-#if VEC_X86 && VEC_SHUFFLES && LANE_BITS <= 32
-    /* GCC's own sequence takes twice the instructions that chains of inserts do. */
+#if VEC_X86 && VEC_SHUFFLES
+    /* GCC's own sequence takes up to twice the instructions that chains of inserts do, and loads
+     * out of order, which misleads the hardware's prefetcher. */
     typedef lane chain __attribute__((vector_size(16)));
     enum { CHAIN_LANES = 16 / LANE_BYTES };
     __m128i chains[VEC_BYTES / 16];
@@ -51,7 +52,7 @@ PER_LANE vec gather(const char *p, ptrdiff_t step) {
         UNROLLED
         for (int i = 0; i < CHAIN_LANES; i++) {
             v[i] = UNALIGNED(lane, lane_address(&at, c * CHAIN_LANES + i, step));
-            __asm__("" : "+x"(v));
+            __asm__ volatile("" : "+x"(v));
         }
         chains[c] = (__m128i)v;
     }
