@@ -34,6 +34,9 @@ function(add_kernel_objects isa dtype)
   target_link_libraries(${target} PRIVATE kbench_kernel_options)
   target_compile_definitions(${target} PRIVATE VEC_ISA=${isa} VEC_DTYPE=${dtype})
   target_compile_options(${target} PRIVATE ${${isa}_flags})
+  if(isa STREQUAL "sse4") # its CPUs reorder instructions anyway, and this saves a tenth of its build
+    target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-schedule-insns2>)
+  endif()
   set(objects ${objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
 endfunction()
 
