@@ -25,6 +25,7 @@ const struct check checks[] = {
     {"rows", check_rows, .once = true, .slices = rows_slices},
     {"values", .run = check_values},
     {"lanes", .run = check_lanes},
+    {"marks", check_marks, .slices = marks_slices},
     {"far", check_far, check_far, .starts_process = true},
     {"alignment", check_alignment, .with_counts = check_count_alignment},
     {"strides", .run = check_strides},

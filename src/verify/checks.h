@@ -40,7 +40,7 @@ enum pattern plain_pattern(const struct op *op, uint64_t seed);
 
 check_function check_lengths, check_alignment, check_strides, check_far_strides, check_overlap,
     check_ufunc, check_rows, check_random, check_guards;
-check_function check_lanes, check_values, check_every_value;
+check_function check_lanes, check_marks, check_values, check_every_value;
 check_function check_accuracy, check_consistency;
 check_function check_sizes, check_large, check_paths;
 check_function check_neighbours, check_first_call, check_leaks;
@@ -71,6 +71,7 @@ void race_first_calls(struct sweep *sweep, const struct call *calls, size_t coun
 int every_value_slices(const struct sweep *sweep);
 int overlap_slices(const struct sweep *sweep);
 int ufunc_slices(const struct sweep *sweep);
+int marks_slices(const struct sweep *sweep);
 int rows_slices(const struct sweep *sweep);
 int large_slices(const struct sweep *sweep);
 int long_slices(const struct sweep *sweep);

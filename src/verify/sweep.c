@@ -193,11 +193,7 @@ void sweep_try(struct sweep *sweep, const struct call *call) {
         sweep_try_exactly(sweep, call);
 }
 
-uint64_t sweep_decider(struct sweep *sweep) {
-    const struct op *op = sweep->op;
-    const struct dtype *part = op_main_dtype(op)->part;
-    uint64_t random = random_next(&sweep->random);
-    bool low = op->decider == DECIDED_BY_ANY ? random >> 63 : op->decider == DECIDED_BY_LEAST;
+static uint64_t beyond_ordinary(const struct dtype *part, uint64_t random, bool low) {
     if (is_float(part))
         return power_of_two_bits(part, 7) | (random & fraction_mask(part)) |
                (low ? sign_bit(part) : 0);
@@ -205,6 +201,21 @@ uint64_t sweep_decider(struct sweep *sweep) {
         return !low;
     uint64_t rank = random & all_bits(part) / 4;
     return (low ? rank : all_bits(part) - rank) ^ (part->kind == 'i' ? sign_bit(part) : 0);
+}
+
+uint64_t sweep_decider(struct sweep *sweep) {
+    const struct op *op = sweep->op;
+    uint64_t random = random_next(&sweep->random);
+    bool low = op->decider == DECIDED_BY_ANY ? random >> 63 : op->decider == DECIDED_BY_LEAST;
+    return beyond_ordinary(op_main_dtype(op)->part, random, low);
+}
+
+/* Long calls are too few to leave to chance which side decides a user's op. */
+static void plant_both_deciders(struct sweep *sweep, struct call *call) {
+    for (int low = 0; low < 2; low++)
+        call_plant(
+            call, op_main_operand(call->op), sweep_random(sweep, call->n), 1,
+            beyond_ordinary(op_main_dtype(call->op)->part, random_next(&sweep->random), low));
 }
 
 static void give_flavour(struct sweep *sweep, struct call *call, int flavour) {
@@ -215,6 +226,9 @@ static void give_flavour(struct sweep *sweep, struct call *call, int flavour) {
         call->prefill = 0x100 | (const int[]){0, 0xff, 0x3c}[sweep_random(sweep, 3)];
     if (op_has_counts(op)) {
         call->pattern = flavour == 2 ? PATTERN_SPECIAL : call->pattern;
+    } else if (op->decider == DECIDED_BY_ANY && flavour == 1 && call->n > 1 << 16 &&
+               op->operands[main].dtype->kind != 'b') {
+        plant_both_deciders(sweep, call);
     } else if (op->decider != DECIDED_BY_ALL) {
         int64_t places[DATA_FLAVOURS] = {call->n - 1, sweep_random(sweep, call->n), 0};
         uint64_t decider = sweep_decider(sweep);

@@ -33,6 +33,18 @@ static void try_one_long_size(struct sweep *sweep, int size, int64_t power) {
     sweep_layout(sweep, call);
 }
 
+/* Rows whose size is a power of two fall in one set of a cache, which invites a path of its own. */
+static void try_round_size(struct sweep *sweep, int size, int64_t power) {
+    struct call call = sweep_random(sweep, 2) ? sweep->plain : at_end(sweep->plain);
+    double work = 1;
+    for (int other = 0; other < call.op->size_count; other++) {
+        call.sizes[other] = other == size ? power : 17 + 2 * sweep_random(sweep, 32);
+        work *= (double)call.sizes[other];
+    }
+    if (work <= MOST_WORK)
+        sweep_layout(sweep, call);
+}
+
 /* A loop that works in tiles has more than one only where every size is long. */
 static void try_all_sizes_long(struct sweep *sweep, int64_t power) {
     struct call call = sweep_random(sweep, 2) ? sweep->plain : at_end(sweep->plain);
@@ -56,6 +68,9 @@ void check_rows(struct sweep *sweep) {
     for (int size = 1; size < op->size_count; size++)
         for (int64_t power = 1 << 8; power <= longest; power *= 4)
             try_one_long_size(sweep, size, power);
+    for (int size = 0; size < op->size_count; size++)
+        for (int64_t power = 128; power <= MIN(longest, 1 << 13); power *= 2)
+            try_round_size(sweep, size, power);
     for (int64_t power = 32; power <= MIN(longest / 4, 1024); power *= 2)
         for (int turn = 0; turn < MAX(512 / power, 1); turn++)
             try_all_sizes_long(sweep, power);

@@ -1,0 +1,37 @@
+"""Users' ops whose faults show only on text, on inputs that nearly match, or at round sizes."""
+
+import os
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+from plugins import build, with_status
+
+pytestmark = pytest.mark.skipif(
+    bool(os.environ.get("KBENCH_SANITIZED")), reason="these need the full depth"
+)
+
+OPS = {
+    "escapes": ("marks", "size_t {}(size_t n, const uint8_t s[n])"),
+    "pairs": ("marks", "int {}(size_t n, const uint8_t s[n])"),
+    "same": ("marks", "int {}(size_t n, const uint8_t a[n], const uint8_t b[n])"),
+    "argmin": ("large", "size_t {}(size_t n, const int16_t x[n])"),
+    "flip": ("rows", "void {}(size_t n, size_t m, const int32_t a[n][m], int32_t b[m][n])"),
+}
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("scans") / "libs.so", ROOT / "tests/manifests/scans.c")
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("op", OPS)
+def test_the_fault_is_found(kbench, library, op, seed):
+    check, prototype = OPS[op]
+    Path("scans.kbench").write_text(
+        f"library {library}\nop {op}\n{prototype.format(op + '_faulty')}\nreference {op}\n"
+    )
+    options = ("--manifest", "scans.kbench", "--case", f"*/check:{check}", "--seed", seed)
+    failure, *_ = with_status(kbench.report("verify", *options, code=1), "failed")
+    assert "gives a wrong value" in failure["detail"]

@@ -1,0 +1,79 @@
+/* References and faulty kernels for tests/cli/test_scans.py. */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WITH_FAULT(type, name, parameters, ...)                                                    \
+    type name parameters {                                                                         \
+        return name##_either(false, __VA_ARGS__);                                                  \
+    }                                                                                              \
+    type name##_faulty parameters {                                                                \
+        return name##_either(true, __VA_ARGS__);                                                   \
+    }
+
+/* Quotes that are not escaped. The fault takes any backslash that ends a block for an escape. */
+static size_t escapes_either(bool faulty, size_t n, const uint8_t *s) {
+    size_t count = 0;
+    bool escaped = false;
+    for (size_t i = 0; i < n; i++) {
+        count += s[i] == '"' && !escaped;
+        escaped = s[i] == '\\' && (!escaped || (faulty && i % 64 == 63));
+    }
+    return count;
+}
+WITH_FAULT(size_t, escapes, (size_t n, const uint8_t *s), n, s)
+
+/* Whether it is UTF-8 of one or two bytes. The fault skips a block of ASCII even within a pair. */
+static int pairs_either(bool faulty, size_t n, const uint8_t *s) {
+    bool open = false;
+    for (size_t i = 0; i < n; i++) {
+        size_t plain = 0;
+        while (faulty && i % 64 == 0 && plain < 64 && i + plain < n && s[i + plain] < 0x80)
+            plain++;
+        if (plain == 64)
+            i += 63;
+        else if (open != (s[i] >> 6 == 2) || s[i] >= 0xe0)
+            return 0;
+        else
+            open = s[i] >= 0xc0;
+    }
+    return !open;
+}
+WITH_FAULT(int, pairs, (size_t n, const uint8_t *s), n, s)
+
+/* Equality in any letter case. The fault takes the byte after Z for a letter, in whole blocks. */
+static int same_either(bool faulty, size_t n, const uint8_t *a, const uint8_t *b) {
+    for (size_t i = 0; i < n; i++) {
+        unsigned letters = 26 + (faulty && (i | 31) < n);
+        if ((a[i] ^ b[i]) & ((a[i] | 32U) - 'a' < letters ? ~32 : ~0))
+            return 0;
+    }
+    return 1;
+}
+WITH_FAULT(int, same, (size_t n, const uint8_t *a, const uint8_t *b), n, a, b)
+
+/* The fault counts whole blocks in 16 bits. */
+static size_t argmin_either(bool faulty, size_t n, const int16_t *x) {
+    size_t best = 0;
+    for (size_t i = 1; i < n; i++)
+        best = x[i] < x[best] ? i : best;
+    return faulty && (best | 15) < n ? best % (16 << 16) : best;
+}
+WITH_FAULT(size_t, argmin, (size_t n, const int16_t *x), n, x)
+
+/* A transpose. The fault repeats a row in the last tile, where rows are whole pages. */
+static void flip_either(bool faulty, size_t n, size_t m, const int32_t *a, int32_t *b) {
+    for (size_t i = 0; i < n; i++) {
+        size_t from = faulty && m % 1024 == 0 && n > 16 && (i | 15) >= n ? 0 : i;
+        for (size_t j = 0; j < m; j++)
+            b[j * n + i] = a[from * m + j];
+    }
+}
+
+void flip(size_t n, size_t m, const int32_t *a, int32_t *b) {
+    flip_either(false, n, m, a, b);
+}
+
+void flip_faulty(size_t n, size_t m, const int32_t *a, int32_t *b) {
+    flip_either(true, n, m, a, b);
+}
