@@ -20,6 +20,10 @@ static const struct ceiling_way ways[] = {
     {"streaming stores, line by line", .fronts = 1, .streaming = true, .in_step = true},
     {"streaming stores, line by line, prefetching far", .fronts = 1, .prefetch_bytes = 12288,
      .streaming = true, .in_step = true},
+    {"streaming stores, held back", .fronts = 1, .prefetch_bytes = 12288, .streaming = true,
+     .in_step = true, .delay = 2},
+    {"streaming stores, held back more", .fronts = 1, .prefetch_bytes = 12288, .streaming = true,
+     .in_step = true, .delay = 5},
     {"memcpy or memset", .fronts = 1, .by_libc = true},
     {"16-byte vectors", .vector_bytes = 16, .fronts = 1},
     {"16-byte vectors, streaming stores", .vector_bytes = 16, .fronts = 1, .streaming = true},
@@ -55,7 +59,10 @@ CEILING_VISIBILITY const char *ceiling_way_name(int way) {
 /* The input that memcpy would copy to the output, or -1 unless it is the only array. */
 static int copied_input(const struct ceiling_job *job, const ptrdiff_t *steps) {
     int inputs[2];
-    return list_dense_inputs(job, steps, inputs) == 1 ? inputs[0] : -1;
+    bool copies = list_close_inputs(job, steps, inputs) == 1 &&
+                  labs(steps[inputs[0]]) == job->item_bytes &&
+                  labs(steps[job->inputs]) == job->item_bytes;
+    return copies ? inputs[0] : -1;
 }
 
 CEILING_VISIBILITY bool ceiling_way_suits(const struct ceiling_job *job, const ptrdiff_t *dims,
@@ -68,7 +75,7 @@ CEILING_VISIBILITY bool ceiling_way_suits(const struct ceiling_job *job, const p
         bytes += (size_t)span_of_operand(job, k, dims, steps).bytes;
     if ((way->streaming || way->by_libc) && (out.bytes == 0 || !out.contiguous))
         return false;
-    if (way->in_step && !list_dense_inputs(job, steps, (int[2]){0}))
+    if (way->in_step && !list_close_inputs(job, steps, (int[2]){0}))
         return false;
     if (way->by_libc)
         return job->shape == CEILING_REPEAT || copied_input(job, steps) >= 0;

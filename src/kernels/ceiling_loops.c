@@ -244,26 +244,44 @@ OUTLINE void move_together(char **args, const ptrdiff_t *dims, const ptrdiff_t *
     }
 }
 
-/* An input's bytes for the output's next line, and the way to those for the line after. */
+/* An input's next line, the way to the one after, and how many go to each line of the output. */
 struct feed {
     const char *at;
-    ptrdiff_t step;
+    ptrdiff_t step, lines;
 };
 
-INLINE void copy_lines(struct stream out, struct feed a, struct feed b, int count, bool streaming,
-                       ptrdiff_t ahead) {
-    UNROLLED_BY(2)
-    for (; out.at < out.end; out.at += LINE, a.at += a.step, b.at += b.step) {
-        if (streaming && ahead) {
-            __builtin_prefetch(a.at + ahead * a.step);
-            if (count > 1)
-                __builtin_prefetch(b.at + ahead * b.step);
-        }
+INLINE vec take_lines(struct feed *feed, ptrdiff_t lines, ptrdiff_t ahead, vec seen) {
+    ROLLED
+    for (; lines > 0; lines--, feed->at += feed->step) {
+        if (ahead)
+            __builtin_prefetch(feed->at + ahead * feed->step);
         UNROLLED
-        for (ptrdiff_t at = 0; at < LINE; at += VEC_BYTES) {
-            vec v = load(a.at + at) | (count > 1 ? load(b.at + at) : constant(1));
-            (streaming ? store_streaming : store)(out.at + at, v);
-        }
+        for (ptrdiff_t at = 0; at < LINE; at += VEC_BYTES)
+            seen |= load(feed->at + at);
+    }
+    return seen;
+}
+
+/* Zen 5's memory can deliver a fifth more to a loop that a chain of operations keeps from running
+ * far ahead, as a costly op does. */
+INLINE vec hold_back(vec v, int delay) {
+    ROLLED
+    for (int k = 0; k < delay; k++) {
+        v += constant(2); /* its bytes stay odd, and so are never zero */
+#if VEC_X86
+        __asm__("" : "+v"(v));
+#endif
+    }
+    return v;
+}
+
+INLINE void copy_lines(struct stream out, struct feed a, struct feed b, ptrdiff_t a_lines,
+                       ptrdiff_t b_lines, struct ceiling_way way) {
+    const ptrdiff_t ahead = way.prefetch_bytes / LINE;
+    UNROLLED_BY(2)
+    for (; out.at < out.end; out.at += LINE) {
+        vec seen = take_lines(&b, b_lines, ahead, take_lines(&a, a_lines, ahead, constant(1)));
+        write_access(out.at, true, way.streaming, hold_back(seen, way.delay));
     }
 }
 
@@ -273,26 +291,33 @@ INLINE bool move_in_step(char **args, const ptrdiff_t *dims, const ptrdiff_t *st
                          const struct ceiling_call *call, struct span span) {
     const int output = call->job->inputs;
     int inputs[2];
-    const int count = list_dense_inputs(call->job, steps, inputs);
-    if (count == 0 || span.bytes < 2 * (ptrdiff_t)LINE)
+    const int count = list_close_inputs(call->job, steps, inputs);
+    if (count == 0 || span.bytes < 3 * (ptrdiff_t)LINE)
         return false;
-    const struct stream out = stream_of(args[output], span, true);
+    struct stream out = stream_of(args[output], span, true);
     const ptrdiff_t skipped = out.at - (args[output] + span.start);
-    struct feed feeds[2];
-    for (int i = 0; i < 2; i++) {
-        int k = inputs[i < count ? i : 0];
-        const char *lowest = args[k] + span_of_operand(call->job, k, dims, steps).start;
-        feeds[i] = steps[k] == steps[output]
-                       ? (struct feed){lowest + skipped, LINE}
-                       : (struct feed){lowest + span.bytes - skipped - LINE, -LINE};
+    struct feed feeds[2] = {0};
+    for (int i = 0; i < count; i++) {
+        const struct span in = span_of_operand(call->job, inputs[i], dims, steps);
+        const char *lowest = args[inputs[i]] + in.start;
+        const ptrdiff_t lines = in.step / span.step;
+        feeds[i] = (steps[inputs[i]] < 0) == (steps[output] < 0)
+                       ? (struct feed){lowest + lines * skipped, LINE, lines}
+                       : (struct feed){lowest + in.bytes - lines * skipped - LINE, -LINE, lines};
     }
+    const struct ceiling_way cached = {0};
+    const struct feed a = feeds[0], b = feeds[1];
+    out.end -= LINE; /* an input with gaps ends before its last line does */
+    write_access(out.end, true, false, constant(1));
     if (call->way->streaming) {
-        copy_lines(out, feeds[0], feeds[1], count, true, call->way->prefetch_bytes / LINE);
+        copy_lines(out, a, b, a.lines, b.lines, *call->way);
         finish_streaming();
-    } else if (count == 1) {
-        copy_lines(out, feeds[0], feeds[1], 1, false, 0);
+    } else if (a.lines == 1 && b.lines == 0) {
+        copy_lines(out, a, b, 1, 0, cached);
+    } else if (a.lines == 1 && b.lines == 1) {
+        copy_lines(out, a, b, 1, 1, cached);
     } else {
-        copy_lines(out, feeds[0], feeds[1], 2, false, 0);
+        copy_lines(out, a, b, a.lines, b.lines, cached);
     }
     return true;
 }

@@ -10,7 +10,8 @@ struct ceiling_way {
     int vector_bytes; /* 0 for the widest */
     int fronts, prefetch_bytes;
     bool streaming, by_libc;
-    bool in_step; /* each line of the output is made from a line of each input */
+    int delay;    /* in step: dependent operations between the loads and their store */
+    bool in_step; /* each line of the output is made from the inputs as it is written */
 };
 
 /* The loops' `data`. */
@@ -45,17 +46,19 @@ static inline struct span span_of_operand(const struct ceiling_job *job, int k,
 }
 
 /* Lists the inputs that are arrays, and returns their number. That is 0 unless there are at most
- * two, and they and the output are all contiguous and of one size. */
-static inline int list_dense_inputs(const struct ceiling_job *job, const ptrdiff_t *steps,
+ * two, the output is contiguous, and each input's step is one to four times the output's. */
+static inline int list_close_inputs(const struct ceiling_job *job, const ptrdiff_t *steps,
                                     int inputs[2]) {
+    const ptrdiff_t item = job->output_item_bytes ?: job->item_bytes;
     int count = 0;
-    if (job->shape != CEILING_ELEMENTWISE || labs(steps[job->inputs]) != job->item_bytes ||
-        (job->output_item_bytes && job->output_item_bytes != job->item_bytes))
+    if (job->shape != CEILING_ELEMENTWISE || labs(steps[job->inputs]) != item)
         return 0;
     for (int k = 0; k < job->inputs; k++) {
-        if (steps[k] == 0)
+        ptrdiff_t step = labs(steps[k]);
+        if (step == 0)
             continue;
-        if (count == 2 || labs(steps[k]) != job->item_bytes)
+        if (count == 2 ||
+            (step != item && step != 2 * item && step != 3 * item && step != 4 * item))
             return 0;
         inputs[count++] = k;
     }
