@@ -5,10 +5,13 @@
 #include <inttypes.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "arch/machine.h"
 #include "core/file.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "core/threads.h"
 
 enum { LONGEST_HEADER = 1 << 20, HEADER_ALIGNMENT = 64 };
 
@@ -213,10 +216,35 @@ static bool read_transposed(FILE *stream, const struct npy_header *header, char 
     return true;
 }
 
+struct file_copy {
+    int descriptor;
+    off_t start;
+    char *data;
+    _Atomic bool failed;
+};
+
+static void read_piece(void *context, int64_t from, int64_t length) {
+    struct file_copy *it = context;
+    if (pread(it->descriptor, it->data + from, (size_t)length, it->start + from) != length)
+        it->failed = true;
+}
+
+/* Several cores copy a long file sooner. A pipe refuses that, and then, as after any failure, the
+ * stream is read instead and gives the cause. */
+static bool read_in_order(FILE *stream, char *data, size_t bytes) {
+    struct file_copy reading = {fileno(stream), ftello(stream), data, false};
+    if (reading.start >= 0) {
+        work_in_pieces((int64_t)bytes, this_machine()->cores, read_piece, &reading);
+        if (!reading.failed)
+            return fseeko(stream, (off_t)bytes, SEEK_CUR) == 0 || FAIL("%s", strerror(errno));
+    }
+    return read_exactly(stream, data, bytes);
+}
+
 bool npy_read_data(FILE *stream, const struct npy_header *header, bool to_c_order, char *data) {
     size_t bytes = (size_t)header->elements * (size_t)header->dtype->size;
     if (!(to_c_order && header->shape.fortran_order ? read_transposed(stream, header, data)
-                                                    : read_exactly(stream, data, bytes)))
+                                                    : read_in_order(stream, data, bytes)))
         return false;
     int size = header->dtype->part->size;
     for (char *at = data; header->big_endian && at < data + bytes; at += size)

@@ -2,7 +2,9 @@
 
 #include <sys/param.h>
 
+#include "arch/machine.h"
 #include "core/error.h"
+#include "core/threads.h"
 #include "engine/alone.h"
 #include "engine/leeway.h"
 #include "engine/workers.h"
@@ -49,6 +51,11 @@ struct finding explain_ending(const struct stage *stage, struct ending ending) {
     return finding;
 }
 
+static void invert_piece(void *view, int64_t from, int64_t length) {
+    struct view piece = view_slice(*(struct view *)view, from, length);
+    view_tile(piece, piece, true);
+}
+
 /* An output starts as the complement of its answer, so that an element left unwritten shows. */
 static void prepare_output(struct stage *stage, int operand, int64_t prefill) {
     const struct call *call = &stage->call;
@@ -66,6 +73,8 @@ static void prepare_output(struct stage *stage, int operand, int64_t prefill) {
         view_tile(placed, stage->solution.inputs[source], false);
     else if (prefill || stage->plain)
         view_fill(placed, (unsigned char)prefill);
+    else if (stage->call.given && stage->hashed) /* it holds the answer, and other cores are idle */
+        work_in_pieces(placed.length, this_machine()->cores, invert_piece, &placed);
     else
         view_tile(placed, stage->solution.answers[operand], true);
 }
