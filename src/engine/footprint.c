@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+int64_t heap_in_use(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return (int64_t)(heap.uordblks + heap.hblkhd);
+}
+
 /* It reads without stdio, which would allocate. The heap's spare room does not count. */
 int64_t process_footprint(void) {
     char text[32] = "";

@@ -56,9 +56,6 @@ void try_extremes(struct sweep *sweep, struct call call);
 /* The data that only a long reduction gets wrong, as far as the effort allows at this cost. */
 void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost);
 
-/* For a sweep of one kernel: repeats the call for as long as the process grows. */
-void look_for_leak(struct sweep *sweep, struct call call);
-
 int accuracy_slices(const struct sweep *sweep);
 int consistency_slices(const struct sweep *sweep);
 /* Watches the bytes around the output, in a call of about this length. */

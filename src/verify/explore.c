@@ -9,6 +9,7 @@
 #include "trace/tracer.h"
 #include "verify/checks.h"
 #include "verify/edges.h"
+#include "verify/growth.h"
 #include "verify/second_thread.h"
 
 enum {
@@ -210,6 +211,13 @@ static void race(struct sweep *sweep, struct call call, bool suspect) {
     second_thread_stop();
 }
 
+/* A kernel may keep what it worked out from an operand, and know it again by address and size. */
+static void try_again_revalued(struct sweep *sweep, struct call call) {
+    struct call other = revalued(sweep, call);
+    sweep_try_exactly(sweep, &call);
+    sweep_try_exactly(sweep, &other);
+}
+
 static void try_path(struct explorer *explorer, struct found_path path, double budget, int least) {
     struct sweep *sweep = explorer->sweep;
     struct call start = path.call;
@@ -230,6 +238,8 @@ static void try_path(struct explorer *explorer, struct found_path path, double b
         start = call_on_path(start);
     if (op_reduces(start.op) && least > 1 && start.n > BLOCK_BYTES && !sweep_all_failed(sweep))
         try_long_reduction(sweep, start, (int64_t)(cost * (64.0 * MIB / budget) / 1024));
+    if (sweep->kernels->function.library && cost < (number > 2 ? DEAR_CALL : MIB / 4))
+        try_again_revalued(sweep, path.call);
     if (number <= 2 || sweep_all_failed(sweep))
         return;
     if (sweep->kernels->function.library)

@@ -74,10 +74,11 @@ static void change_length(struct mutation *it) {
                              : draw_magnitude(it, 14);
 }
 
+/* Sometimes several, since one branch may test them together. */
 static void change_other_size(struct mutation *it) {
     const struct op *op = it->call.op;
     int others = op->size_count - 1 - op_has_counts(op);
-    if (others > 0)
+    for (int turn = 0; turn < others && (!turn || draw(it, 2)); turn++)
         it->call.sizes[1 + draw(it, others)] =
             draw(it, 3) ? 1 + draw_magnitude(it, 7) : labs(draw_constant(it));
 }
@@ -340,6 +341,26 @@ struct call mutated(struct sweep *sweep, const struct constants *constants,
     if (it.call.pattern < PERIODIC_PATTERNS)
         it.call.first = draw(&it, 6 * PATTERN_PERIOD);
     return it.call;
+}
+
+/* Two counts change places, so that their total stays. */
+struct call revalued(struct sweep *sweep, struct call call) {
+    enum { TRIES = 64 };
+    if (!op_has_counts(call.op)) {
+        call.first += 1 + sweep_random(sweep, PATTERN_PERIOD - 1);
+        return call;
+    }
+    call.pattern = call.pattern == PATTERN_SPECIAL ? sweep->plain.pattern : PATTERN_SPECIAL;
+    for (int turn = 0; turn < TRIES && call.n > 1; turn++) {
+        int64_t i = sweep_random(sweep, call.n), j = sweep_random(sweep, call.n);
+        int64_t at_i = call_count(&call, i), at_j = call_count(&call, j);
+        if (at_i != at_j) {
+            call_plant(&call, call.op->counts, i, 1, (uint64_t)at_j);
+            call_plant(&call, call.op->counts, j, 1, (uint64_t)at_i);
+            break;
+        }
+    }
+    return call;
 }
 
 struct call redrawn(struct sweep *sweep, const struct constants *constants, struct call call) {

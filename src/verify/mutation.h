@@ -27,6 +27,9 @@ struct call mutated(struct sweep *sweep, const struct constants *constants,
                     struct experience *experience, struct call call);
 void learn(struct experience *experience, bool stayed);
 
+/* The same sizes and addresses, with other values. */
+struct call revalued(struct sweep *sweep, struct call call);
+
 /* The same length, with much of the layout and the scalars drawn afresh. */
 struct call redrawn(struct sweep *sweep, const struct constants *constants, struct call call);
 

@@ -7,9 +7,11 @@
 #include "call/admission.h"
 #include "call/specials.h"
 #include "core/error.h"
+#include "engine/footprint.h"
 #include "engine/library.h"
 #include "trace/tracer.h"
 #include "verify/coverage.h"
+#include "verify/growth.h"
 #include "verify/instructions.h"
 
 /* From here on a sum's bound is not worth working out. */
@@ -146,14 +148,26 @@ void sweep_fail(struct sweep *sweep, size_t kernel, const struct call *call,
         score->state = SCORE_STOPPED;
 }
 
+/* Any exit of a kernel may leak. Watching the heap would slow the many short calls of other checks.
+ */
+static bool watches_heap(const struct sweep *sweep) {
+    return sweep->kernels->function.library && sweep->count == 1 && sweep->effort > 0 &&
+           (sweep->follows_paths || sweep->stage->call.n > 4096);
+}
+
 void sweep_try_exactly(struct sweep *sweep, const struct call *call) {
     if (!sweep_stage(sweep, sweep->stage, *call))
         return;
     EACH_OPEN_KERNEL (k, sweep) {
         struct finding finding = {.worst = sweep->scores[k].worst};
         size_t hits = trace_length();
-        if (sweep_announce(sweep, k) && !trial_in_time(sweep->stage, &sweep->kernels[k], &finding))
+        if (!sweep_announce(sweep, k))
+            continue;
+        int64_t heap = watches_heap(sweep) ? heap_in_use() : -1;
+        if (!trial_in_time(sweep->stage, &sweep->kernels[k], &finding))
             sweep_fail(sweep, k, &sweep->stage->call, &finding);
+        else if (heap >= 0 && heap_in_use() > heap)
+            repeat_while_growing(sweep);
         sweep_check_instructions(sweep, hits);
         worst_error_add(&sweep->scores[k].worst, &finding.worst);
     }

@@ -39,6 +39,11 @@ static void offer_counts(struct listing *listing) {
         call.counts = counts[i % COUNT_OF(counts)];
         offer(listing, call);
     }
+    call.sizes[SIZE_OUTER] = MANY_ROWS; /* which may share the work on counts that vary */
+    for (size_t i = 0; i < COUNT_OF(chunks); i++) {
+        call.sizes[SIZE_CHUNK] = chunks[i];
+        offer(listing, call);
+    }
 }
 
 static void offer_for_operand(struct listing *listing, int operand) {

@@ -1,8 +1,5 @@
 #include "verify/variations.h"
 
-/* One more than two blocks of eight, so that rows have a body and a tail too. */
-enum { MANY_ROWS = 17 };
-
 void set_input_strides(struct call *call, struct stride stride) {
     for (int i = 0; i < call->op->output; i++)
         if (can_stride(call, i) && call_has_array(call, i))

@@ -50,6 +50,9 @@ static inline struct call in_place(struct call call, int input) {
     return call;
 }
 
+/* One more than two blocks of eight, so that rows have a body and a tail too. */
+enum { MANY_ROWS = 17 };
+
 /* Kernels have one path for scalar bounds and one for arrays, likewise for the usual fills and any
  * others, and for few rows and many. Changes `plain` to the second, if the op has one. */
 bool make_second_form(struct call *plain);

@@ -106,11 +106,34 @@ def test_a_kernel_that_allocates_by_its_length_passes(kbench):
 
 
 @pytest.mark.parametrize(
-    ("condition", "name"), [("a[0] == a[1]", "leaks"), ("d[0] > 400000", "paths")]
+    ("condition", "name"),
+    [
+        ("a[0] == a[1]", "leaks"),
+        ("d[0] > 400000", "paths"),
+        ("(d[0] > 5000) & (d[0] % 32 == 0) & (s[0] == 2)", "paths"),
+    ],
 )
 def test_a_leak_is_caught(kbench, condition, name):
     plugin = kernel(f"if ({condition}) kept = malloc(24); COPY", "static void *volatile kept;")
     assert failure(kbench, plugin, name).startswith("leak")
+
+
+def test_a_plan_that_is_kept_by_the_address_of_the_counts_is_caught(kbench):
+    source = """#include <string.h>
+        static __thread struct { char *at; ptrdiff_t n, total; int64_t counts[4096]; } plan;
+        KERNEL(kbench_repeat) {
+            char *from = a[0], *counts = a[1], *to = a[2];
+            if (s[1] && d[0] >= 4 && d[1] >= 64 && d[1] <= 4096 && d[2] == 4) {
+                if (plan.at != counts || plan.n != d[1] || plan.total != d[3] || MENDED)
+                    memcpy(plan.counts, counts, 8 * d[1]);
+                plan.at = counts, plan.n = d[1], plan.total = d[3], counts = (char *)plan.counts;
+            }
+            for (ptrdiff_t i = 0; i < d[0] * d[1]; i++, from += d[2])
+                for (int64_t left = *(int64_t *)(counts + i % d[1] * s[1]); left--; to += d[2])
+                    memcpy(to, from, d[2]);
+        }"""
+    assert "hidden state" in failure(kbench, build_text("mine", source, "-DMENDED=0"), "paths")
+    check(kbench, build_text("mended", source, "-DMENDED=1"), "paths")
 
 
 def test_storing_back_the_gaps_is_caught(kbench):
