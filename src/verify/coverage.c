@@ -126,8 +126,9 @@ static void count_branch(const struct branch *first, const struct branch *end) {
 
 void coverage_conclude(struct coverage *coverage) {
     struct branch *all = coverage->branches;
-    if (all)
-        qsort(all, coverage->count, sizeof *all, by_address_and_kernel);
+    if (!all)
+        return;
+    qsort(all, coverage->count, sizeof *all, by_address_and_kernel);
     for (size_t first = 0, end = 0; first < coverage->count; first = end) {
         while (end < coverage->count && by_address(&all[first], &all[end]) == 0)
             end++;
