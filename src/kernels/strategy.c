@@ -9,22 +9,24 @@
 #define MIB ((size_t)1 << 20)
 #define NEVER SIZE_MAX
 
-const struct strategy plain_strategy = {"plain", NEVER, NEVER, 1, 0, 0};
+const struct strategy plain_strategy = {"plain", NEVER, NEVER, 1, 0, 0, 0, NEVER, NEVER};
 
 /* A trick is on only where it was measured to win. Both CPUs had a last cache of 32 MiB. */
 static const struct {
     enum cpu_design design;
     struct strategy strategy;
 } measured[] = {
-    /* name, streaming_bytes, fronts_bytes, fronts, input_distance, output_distance */
-    {CPU_ZEN_3, {"zen3", 28 * MIB, 7 * MIB, 4, 0, 1024}},
-    {CPU_ZEN_5, {"zen5", 28 * MIB, NEVER, 1, 12288, 0}},
+    /* name, streaming_bytes, fronts_bytes, fronts, input_distance, output_distance,
+     * cached_distance, cached_from, cached_to */
+    {CPU_ZEN_3, {"zen3", 28 * MIB, 7 * MIB, 4, 0, 1024, 0, NEVER, NEVER}},
+    {CPU_ZEN_5, {"zen5", 28 * MIB, NEVER, 1, 12288, 0, 1536, 9 * MIB / 4, 14 * MIB}},
 };
 
 static const struct strategy for_testing[] = {
-    {"always-all", 0, 0, 4, 4096, 1024},
-    {"always-streaming", 0, NEVER, 1, 4096, 1024},
-    {"always-fronts", NEVER, 0, 4, 0, 0},
+    {"always-all", 0, 0, 4, 4096, 1024, 0, NEVER, NEVER},
+    {"always-streaming", 0, NEVER, 1, 4096, 1024, 0, NEVER, NEVER},
+    {"always-fronts", NEVER, 0, 4, 0, 0, 0, NEVER, NEVER},
+    {"always-prefetching", NEVER, NEVER, 1, 0, 0, 1536, 0, NEVER},
 };
 
 int strategy_count(void) {

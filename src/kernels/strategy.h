@@ -15,6 +15,8 @@ struct strategy {
     int16_t
         input_distance; /* how many bytes ahead a call that could stream prefetches its inputs */
     int16_t output_distance; /* the same, at any size, for an output that is stored in pieces */
+    int16_t cached_distance; /* the same for a call that mostly reads, from the last cache: */
+    size_t cached_from, cached_to; /* one whose footprint is in this range */
 };
 
 /* No tricks. It serves every CPU on which none was measured to win. */

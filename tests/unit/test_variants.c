@@ -49,6 +49,7 @@ static struct strategy random_strategy(void) {
     struct strategy strategy = *strategy_at((int)below(strategy_count()));
     strategy.streaming_bytes = random_threshold();
     strategy.fronts_bytes = random_threshold();
+    strategy.cached_from = random_threshold();
     strategy.fronts = 1 << below(3);
     return strategy;
 }

@@ -124,7 +124,7 @@ INLINE ulane extreme_of(const struct source *source, int layout, ptrdiff_t n, bo
     if (layout == LAYOUT_PICKED || n >= LANES) {
         int fronts = fronts_for(strategy, footprint(source, layout, n));
         ptrdiff_t ahead =
-            input_distance_for(strategy, footprint(source, layout, n), step_size(source, layout));
+            reading_distance_for(strategy, footprint(source, layout, n), step_size(source, layout));
         ptrdiff_t next = layout == LAYOUT_DENSE ? aligned_start(source->start[0]) : LANES;
         ptrdiff_t first_stretch = has_pickers(layout) ? 4 * LANES : 256;
         tally = tally_of(fetch(source, layout, 0));

@@ -30,9 +30,6 @@ INLINE void store_block(char *p, const vec *results, int count, bool streaming, 
 /* Stores whole blocks of `unroll` vectors from element i, while their last starts before `to`. */
 INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll, char *out,
                             ptrdiff_t i, ptrdiff_t to, struct memory_hints hints) {
-    /* Two contiguous inputs keep the hardware's own prefetchers busy enough. */
-    const bool may_read_ahead =
-        array_count(source->plan) == 1 || (layout != LAYOUT_DENSE && layout != -1);
     struct source usual = *source;
     usual.has_room = VEC_MASKS && unroll > 1 && (layout == 2 || layout == 3);
     to -= usual.has_room;
@@ -41,8 +38,7 @@ INLINE ptrdiff_t map_blocks(const struct source *source, int layout, int unroll,
         last.plan.op = source->plan.alternate;
     ROLLED
     for (; i < to - (unroll - 1) * LANES; i += unroll * LANES) {
-        if (may_read_ahead)
-            read_ahead(source, layout, i, unroll * LANES, hints.input_distance);
+        read_ahead(source, layout, i, unroll * LANES, hints.input_distance);
         vec results[MAX_UNROLL];
         UNROLLED
         for (int u = 0; u < unroll - 1; u++) {
@@ -79,9 +75,11 @@ INLINE bool is_in_place(struct plan plan, char **args) {
 INLINE bool wants_route(struct plan plan, char **args, ptrdiff_t n,
                         const struct strategy *strategy) {
     size_t bytes = (size_t)n * LANE_BYTES * (size_t)(array_count(plan) + 1);
-    return FOLLOWS_STRATEGY && n >= ROUTED_ELEMENTS &&
-           (UNLIKELY(bytes >= strategy->fronts_bytes) ||
-            (VEC_X86 && UNLIKELY(bytes >= strategy->streaming_bytes) && !is_in_place(plan, args)));
+    if (!FOLLOWS_STRATEGY || n < ROUTED_ELEMENTS)
+        return false;
+    return UNLIKELY(bytes >= strategy->fronts_bytes) ||
+           (VEC_X86 && UNLIKELY(bytes >= strategy->streaming_bytes) && !is_in_place(plan, args)) ||
+           (prefetches_cached(strategy, bytes) && is_in_place(plan, args));
 }
 
 /* For operands that are is_dense. The ends are computed first, so in place is safe. */

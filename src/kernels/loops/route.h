@@ -47,7 +47,11 @@ OUTLINE void map_long(char **args, ptrdiff_t n, const ptrdiff_t *steps,
     int fronts =
         fronts_for(strategy, widest == LANE_BYTES && step == LANE_BYTES ? bytes : bytes / 2);
     struct memory_hints hints = {.output_distance = strategy->output_distance};
-    if (arrays == 1 || widest > LANE_BYTES || step != LANE_BYTES) /* see map_blocks */
+    /* Pickers have no time to spare unless they wait for memory, and then two contiguous inputs
+     * keep the hardware's own prefetchers busy enough. */
+    if (!call.picks && step == LANE_BYTES && (in_place || widest > LANE_BYTES))
+        hints.input_distance = reading_distance_for(strategy, bytes, widest);
+    else if (arrays == 1 || widest > LANE_BYTES || step != LANE_BYTES)
         hints.input_distance = input_distance_for(strategy, bytes, widest);
     if (FOLLOWS_STRATEGY && n >= ROUTED_ELEMENTS && UNLIKELY(streaming || fronts > 1)) {
         ptrdiff_t end = n - (n - from) % LANES;

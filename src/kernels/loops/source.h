@@ -170,7 +170,7 @@ INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t 
     return (source->plan.narrows ? load_to_widen : load_at_step)(p, step);
 }
 
-/* Prefetches `ahead` bytes beyond the n elements from i. Their steps are under a line. */
+/* Prefetches `ahead` bytes beyond the n elements from i. Their steps are at most a line. */
 INLINE void read_ahead(const struct source *source, int layout, ptrdiff_t i, ptrdiff_t n,
                        ptrdiff_t ahead) {
     if (!FOLLOWS_STRATEGY || LIKELY(ahead == 0))
@@ -181,8 +181,15 @@ INLINE void read_ahead(const struct source *source, int layout, ptrdiff_t i, ptr
         if (is_scalar(source->plan, k))
             continue;
         const char *p = source->start[k] + i * step + (step < 0 ? -ahead : ahead);
-        for (ptrdiff_t at = 0; at < n * distance_of(step); at += LINE_BYTES)
-            __builtin_prefetch(p + at);
+        if (layout == LAYOUT_GATHERED) { /* a loop over the lines would cost more than it saves */
+            char *at = (char *)p;
+            UNROLLED
+            for (int lane_number = 0; lane_number < n; lane_number++)
+                __builtin_prefetch(lane_address(&at, lane_number, step));
+        } else {
+            for (ptrdiff_t at = 0; at < n * distance_of(step); at += LINE_BYTES)
+                __builtin_prefetch(p + at);
+        }
     }
 }
 

@@ -68,12 +68,16 @@ INLINE void loop_common(struct plan plan, LOOP_PARAMETERS) {
 }
 
 /* A load for each lane of each array. The output is contiguous. The loop is so short that a branch
- * for each hint would slow it by a quarter, so a call that is due any takes loop_any. */
+ * for each hint would slow it by a quarter, so it has a copy that prefetches, and a call that
+ * streams takes loop_any. */
 INLINE void loop_gathered(struct plan plan, LOOP_PARAMETERS) {
-    (void)hints;
     int unroll = HAS_SHORT_GATHER && array_count(plan) == 1 ? 16 / LANES : 1;
-    loop_in_layout(plan, LAYOUT_GATHERED, unroll, args, steps, pickers, from, end,
-                   (struct memory_hints){0});
+    if (UNLIKELY(hints.input_distance))
+        loop_in_layout(plan, LAYOUT_GATHERED, 1, args, steps, pickers, from, end,
+                       (struct memory_hints){.input_distance = hints.input_distance});
+    else
+        loop_in_layout(plan, LAYOUT_GATHERED, unroll, args, steps, pickers, from, end,
+                       (struct memory_hints){0});
 }
 
 #if VEC_MASKS

@@ -86,9 +86,9 @@ INLINE sum_bits sum_of(const struct source *source, int layout, ptrdiff_t n,
     struct visit_order order =
         plan_visits(0, n - n % LANES, fronts, 0, burst_bytes(step_size(source, layout), 0));
     EACH_SEGMENT (order)
-        totals = sum_range(
-            totals, source, layout, order.from, order.to,
-            input_distance_for(strategy, footprint(source, layout, n), step_size(source, layout)));
+        totals = sum_range(totals, source, layout, order.from, order.to,
+                           reading_distance_for(strategy, footprint(source, layout, n),
+                                                step_size(source, layout)));
     UNROLLED
     for (int k = 0; k < VEC_BYTES / 8; k++)
         total += totals[k];

@@ -32,6 +32,19 @@ INLINE int16_t input_distance_for(const struct strategy *strategy, size_t footpr
     return strategy->input_distance;
 }
 
+INLINE bool prefetches_cached(const struct strategy *strategy, size_t footprint) {
+    return FOLLOWS_STRATEGY && UNLIKELY(footprint >= strategy->cached_from) &&
+           footprint < strategy->cached_to;
+}
+
+/* A loop that mostly reads gains by prefetching from the last cache too. */
+INLINE int16_t reading_distance_for(const struct strategy *strategy, size_t footprint,
+                                    ptrdiff_t widest_step) {
+    if (prefetches_cached(strategy, footprint) && widest_step <= LINE_BYTES)
+        return strategy->cached_distance;
+    return input_distance_for(strategy, footprint, widest_step);
+}
+
 /* With several fronts, the first segment ends at `base`, which is not before `from`. Whole bursts
  * follow, and the last segment is what they leave. */
 INLINE struct visit_order plan_visits(ptrdiff_t from, ptrdiff_t end, int fronts, ptrdiff_t base,
