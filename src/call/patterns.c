@@ -244,6 +244,13 @@ static uint64_t rounding(const struct series *series, uint64_t random) {
     return top | (is_float(part) ? value & fraction_mask(part) : value);
 }
 
+/* A walk round the alphabet at each step in turn, and then each character twice. */
+static uint64_t character(uint64_t index) {
+    enum { LETTERS = 31, WALKS = LETTERS * (LETTERS - 1) };
+    uint64_t letter = index < WALKS ? (1 + index / LETTERS) * index : (index - WALKS) / 2;
+    return (uint8_t)telling_bytes[letter % LETTERS];
+}
+
 static uint64_t float_only(const struct series *series, uint64_t index, uint64_t random) {
     const struct dtype *part = series->part;
     uint64_t sign = sign_from(part, random);
@@ -282,6 +289,8 @@ static uint64_t pattern_value(const struct series *series, uint64_t index) {
         return whole_number(part, (int)(random % 5) - 2);
     case PATTERN_WHOLE:
         return whole(series, index);
+    case PATTERN_TEXT:
+        return is_float(part) ? ordinary(series, random, false) : character(index);
     case PATTERN_BITS:
         return random;
     case PATTERN_SPECIAL:

@@ -20,6 +20,7 @@
     X(TIES, "ties")             /* whole numbers from -2 to 2, so that many are equal */           \
     X(WHOLE, "whole")           /* 0 to 3, with enough zeros that any length sums exactly */       \
     X(MEDLEY, "medley")         /* runs from the patterns below, others for each seed */           \
+    X(TEXT, "text")             /* every pair of 31 telling characters, alike in each input */     \
     X(BITS, "bits")                                                                                \
     X(CROSS, "cross")           /* every combination of special values in turn */                  \
     X(EDGES, "edges")           /* every exponent, with ties and their neighbours */               \

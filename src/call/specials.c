@@ -115,3 +115,8 @@ void hard_fractions(const struct dtype *part, uint64_t random, uint64_t fraction
     fractions[0] = nearest_fraction(part, a);
     fractions[1] = b & fraction_mask(part);
 }
+
+const char telling_bytes[] = "\"\\\n\0 ,\xc3\xa9"
+                             "\r\t'=+-.%&<"
+                             "/09:@AZ[`az{"
+                             "\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff";

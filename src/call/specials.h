@@ -18,6 +18,11 @@ static inline const struct specials *specials_for(const struct op *op, int opera
     return specials_of(op->operands[operand].dtype->part);
 }
 
+/* What parsers look for; the ends of the digits and letters, and their neighbours; and the ends of
+ * UTF-8's ranges. */
+enum { TELLING_BYTES = 46, MOST_TELLING_BYTES = 8 };
+extern const char telling_bytes[TELLING_BYTES + 1];
+
 /* Two fractions such that the root of the first, their quotient or their product lies almost
  * exactly halfway between two floats: one wrong last step of an iteration shows only there. */
 void hard_fractions(const struct dtype *part, uint64_t random, uint64_t fractions[2]);

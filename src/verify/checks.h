@@ -53,6 +53,9 @@ bool may_add_up(const struct op *op);
 /* The greatest and least value throughout, which overflow a narrow running sum soonest. */
 void try_extremes(struct sweep *sweep, struct call call);
 
+/* For a user's op that scans: one value throughout, but for a mark at the end or at a split. */
+void try_lone_marks(struct sweep *sweep, struct call base, int64_t cost);
+
 /* The data that only a long reduction gets wrong, as far as the effort allows at this cost. */
 void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost);
 

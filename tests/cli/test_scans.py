@@ -1,4 +1,4 @@
-"""Users' ops whose faults show only on text, on inputs that nearly match, or at round sizes."""
+"""Users' ops whose faults show only on text, on inputs that nearly match, or at some sizes."""
 
 import os
 from pathlib import Path
@@ -15,6 +15,14 @@ OPS = {
     "escapes": ("marks", "size_t {}(size_t n, const uint8_t s[n])"),
     "pairs": ("marks", "int {}(size_t n, const uint8_t s[n])"),
     "same": ("marks", "int {}(size_t n, const uint8_t a[n], const uint8_t b[n])"),
+    "lines": ("marks", "size_t {}(size_t n, const uint8_t s[n])"),
+    "mismatch": ("sizes", "size_t {}(size_t n, const uint8_t a[n], const uint8_t b[n])"),
+    "halved": ("large", "void {}(size_t n, const uint8_t x[n], uint8_t y[n])"),
+    "nonzero": ("paths", "size_t {}(size_t n, const float x[n])"),
+    "take": (
+        "rows",
+        "void {}(size_t n, size_t m, const int32_t t[m], const uint16_t i[n], int32_t y[n])",
+    ),
     "argmin": ("large", "size_t {}(size_t n, const int16_t x[n])"),
     "flip": ("rows", "void {}(size_t n, size_t m, const int32_t a[n][m], int32_t b[m][n])"),
 }
@@ -34,4 +42,4 @@ def test_the_fault_is_found(kbench, library, op, seed):
     )
     options = ("--manifest", "scans.kbench", "--case", f"*/check:{check}", "--seed", seed)
     failure, *_ = with_status(kbench.report("verify", *options, code=1), "failed")
-    assert "gives a wrong value" in failure["detail"]
+    assert "gives a wrong value" in failure["detail"] or "unwritten" in failure["detail"]

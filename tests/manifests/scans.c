@@ -52,6 +52,58 @@ static int same_either(bool faulty, size_t n, const uint8_t *a, const uint8_t *b
 }
 WITH_FAULT(int, same, (size_t n, const uint8_t *a, const uint8_t *b), n, a, b)
 
+/* Counts CR LF. The fault forgets a CR that ends a window. */
+static size_t lines_either(bool faulty, size_t n, const uint8_t *s) {
+    size_t count = 0;
+    for (size_t i = 1; i < n; i++)
+        count += s[i - 1] == '\r' && s[i] == '\n' && !(faulty && i % 32768 == 0);
+    return count;
+}
+WITH_FAULT(size_t, lines, (size_t n, const uint8_t *s), n, s)
+
+/* The fault takes a long array as two equal halves. */
+static size_t mismatch_either(bool faulty, size_t n, const uint8_t *a, const uint8_t *b) {
+    for (size_t i = 0; i < (faulty && n > 200000 ? n / 2 * 2 : n); i++)
+        if (a[i] != b[i])
+            return i;
+    return n;
+}
+WITH_FAULT(size_t, mismatch, (size_t n, const uint8_t *a, const uint8_t *b), n, a, b)
+
+/* The fault counts in four lanes of floats. */
+static size_t nonzero_either(bool faulty, size_t n, const float *x) {
+    float lanes[4] = {0};
+    size_t count = 0, i = 0;
+    for (; faulty && i + 4 <= n; i += 4)
+        for (size_t k = 0; k < 4; k++)
+            lanes[k] += x[i + k] != 0 ? 1.0F : 0.0F;
+    for (; i < n; i++)
+        count += x[i] != 0;
+    return count + (size_t)((double)lanes[0] + lanes[1] + lanes[2] + lanes[3]);
+}
+WITH_FAULT(size_t, nonzero, (size_t n, const float *x), n, x)
+
+void halved(size_t n, const uint8_t *x, uint8_t *y) {
+    for (size_t i = 0; i < n; i++)
+        y[i] = x[i] / 2;
+}
+
+/* It works out each of two shares as a float, in whole pages. */
+void halved_faulty(size_t n, const uint8_t *x, uint8_t *y) {
+    size_t share = ((size_t)((float)n / 2 + 0.5F) + 4095) / 4096 * 4096;
+    halved(n < 2 * share ? n : 2 * share, x, y);
+}
+
+void take(size_t n, size_t m, const int32_t *table, const uint16_t *index, int32_t *y) {
+    for (size_t i = 0; i < n; i++)
+        y[i] = index[i] < m ? table[index[i]] : 0;
+}
+
+/* From 128 elements it takes an index as signed, and so as out of range. */
+void take_faulty(size_t n, size_t m, const int32_t *table, const uint16_t *index, int32_t *y) {
+    take(n, n >= 128 && m > INT16_MAX ? INT16_MAX + 1 : m, table, index, y);
+}
+
 /* The fault counts whole blocks in 16 bits. */
 static size_t argmin_either(bool faulty, size_t n, const int16_t *x) {
     size_t best = 0;

@@ -7,15 +7,7 @@
 #include "core/memory.h"
 #include "verify/checks.h"
 
-enum { MOST_TELLING_BYTES = 8, MOST_BLOCKS = 4 };
-
-/* What parsers look for; the ends of the digits and letters, and their neighbours; and the ends of
- * UTF-8's ranges. */
-static const char telling_bytes[] =
-    "\"\\\n\0 ,\xc3\xa9"
-    "\r\t'=+-.%&<"
-    "/09:@AZ[`az{"
-    "\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff";
+enum { MOST_BLOCKS = 4 };
 
 static bool is_byte(const struct dtype *dtype) {
     return dtype->size == 1 && is_integer(dtype);
@@ -29,8 +21,8 @@ static uint64_t draw_mark(struct sweep *sweep, const struct dtype *part) {
             ->values[sweep_random(sweep, way < 4 ? specials->most_telling : specials->count)];
     if (way == 7)
         return (uint64_t)sweep_random(sweep, 256);
-    return (uint8_t)
-        telling_bytes[sweep_random(sweep, way < 4 ? MOST_TELLING_BYTES : sizeof telling_bytes - 1)];
+    return (
+        uint8_t)telling_bytes[sweep_random(sweep, way < 4 ? MOST_TELLING_BYTES : TELLING_BYTES)];
 }
 
 static uint64_t draw_background(struct sweep *sweep, const struct dtype *part) {
@@ -86,9 +78,41 @@ int marks_slices(const struct sweep *sweep) {
     return op->reference.library && !op->elementwise && op_main_operand(op) < op->inputs;
 }
 
+/* A scalar may be the value that is looked for. */
+void try_lone_marks(struct sweep *sweep, struct call base, int64_t cost) {
+    const struct dtype *part = op_main_dtype(base.op)->part;
+    const int64_t places[] = {base.n - 1, base.n / 2 - sweep_random(sweep, 2),
+                              base.n - 1 - sweep_random(sweep, MIN(base.n, 256)),
+                              sweep_random(sweep, base.n)};
+    for (size_t i = 0; i < COUNT_OF(places) && marks_slices(sweep); i++) {
+        struct call call = without_plants(base);
+        uint64_t background = is_byte(part) ? 'a' : 0, bits = draw_mark(sweep, part);
+        EACH_INPUT (operand, call.op)
+            if (!call_has_array(&call, operand) && call.op->operands[operand].dtype->part == part)
+                call_plant(&call, operand, 0, 1, bits);
+        mark(sweep, &call, 0, INT64_MAX, background, false);
+        mark(sweep, &call, MAX(places[i], 0), 1, bits, true);
+        if (sweep_affords(sweep, cost, i ? 2 : 8))
+            sweep_try(sweep, &call);
+    }
+}
+
+/* The pattern's period is a prime, so each of its pairs lies across an edge of any blocks of up to
+ * 64 KiB. */
+static void try_long_text(struct sweep *sweep) {
+    struct call call = sweep->plain;
+    call.pattern = PATTERN_TEXT;
+    call.n = length_for_bytes(&call, (PATTERN_PERIOD + 1) * (MIB / 16)) | 1;
+    sweep->weighs_own_calls = true;
+    sweep_try(sweep, &call);
+}
+
 /* Text has the most marks to combine. */
 void check_marks(struct sweep *sweep) {
     double turns = sweep->effort * (is_byte(op_main_dtype(sweep->op)) ? 48 : 4);
     for (int turn = 0; turn < turns; turn++)
         try_marks(sweep);
+    if (sweep->depth > DEPTH_QUICK && sweep->op->size_count == 1 && !sweep->second_form &&
+        is_integer(op_main_dtype(sweep->op)) && op_main_dtype(sweep->op)->size <= 2)
+        try_long_text(sweep);
 }

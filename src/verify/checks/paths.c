@@ -78,13 +78,17 @@ static void try_edge(struct explorer *explorer, const struct layout_edges *all, 
         explore(explorer, call, PATH_BUDGET * (new_route ? 0.5 : 0.125), cost < DEAR_CALL ? 2 : 1);
 }
 
-/* With no branch to show it, a sum of bytes in lanes of 32 bits overflows only here. Vector code is
- * for bytes that lie close. */
+/* With no branch to show it, a sum of bytes in lanes of 32 bits overflows only here, and a count in
+ * lanes of floats sticks at 2^24. Vector code is for items that lie close. */
 static void try_overflowing_lanes(struct sweep *sweep, struct call call) {
     int main = op_main_operand(call.op);
     call.n = ((int64_t)9 << 25) + 3;
-    if (op_reduces(call.op) && call.op->size_count == 1 && call.op->decider == DECIDED_BY_ALL &&
-        item_size(call.op, main) == 1 && call_has_array(&call, main) && labs(call.steps[main]) <= 2)
+    const struct dtype *in = op_main_dtype(call.op),
+                       *out = call.op->operands[call.op->output].dtype;
+    bool has_narrow_lanes = is_integer(out) && (is_float(in) ? in->size == 4 && out->size >= 4
+                                                             : in->size == 1 && out->size == 8);
+    if (may_add_up(call.op) && call.op->size_count == 1 && has_narrow_lanes &&
+        call_has_array(&call, main) && labs(call.steps[main]) <= MAX(in->size, 2))
         try_extremes(sweep, call);
 }
 

@@ -29,7 +29,10 @@ static void try_one_long_size(struct sweep *sweep, int size, int64_t power) {
     int64_t work = call.sizes[size] = (power + power / 2 + sweep_random(sweep, 64)) | 1;
     for (int other = 1; other < call.op->size_count; other++)
         work *= other == size ? 1 : MAX(call.sizes[other], 1);
-    call.n = MIN(MOST_WORK / 4 / work, 67) | 3;
+    bool has_matrix = false;
+    EACH_OPERAND (i, call.op)
+        has_matrix |= call.op->operands[i].rank > 1;
+    call.n = (has_matrix ? MIN(MOST_WORK / 4 / work, 67) : MIN(2 * MOST_WORK / work, 259)) | 3;
     sweep_layout(sweep, call);
 }
 

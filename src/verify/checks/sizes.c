@@ -104,6 +104,7 @@ void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost) {
         try_split_edges(sweep, call, cost);
     if (call.op->decider != DECIDED_BY_ALL && sweep_affords(sweep, 4 * cost, 2))
         try_runners_up(sweep, call);
+    try_lone_marks(sweep, call, cost);
     if (may_add_up(call.op) && (sweep_affords(sweep, cost, 8) || overflows_16_bits))
         try_extremes(sweep, call);
     for (int i = 0; i < 6 && is_float(op_main_dtype(call.op)->part); i++)
@@ -187,9 +188,10 @@ static void try_large(struct sweep *sweep, int64_t n, int variations, int first)
                                            VARY_SCALAR,     VARY_STRIDE_2, VARY_BACKWARDS,
                                            VARY_AT_END};
     struct call call = sweep->plain;
-    call.n = odd_above(sweep, n);
+    call.n = n < 1 << 24 ? odd_above(sweep, n) : n + 1; /* which a float rounds down */
     if (falls_to_slice(sweep, first))
         sweep_flavour(sweep, call, 0);
+    call.n = n < 1 << 24 ? call.n : odd_above(sweep, n);
     for (int i = 0; i < variations; i++) {
         struct call other = varied(sweep, call, order[i]);
         if (order[i] == VARY_MISALIGNED) { /* x by ending at its guard, as its length is odd */
