@@ -18,10 +18,11 @@ enum {
 INLINE void convert_batch(struct formats formats, const char *x, char *out,
                           struct memory_hints hints) {
     vec in[MOST_BATCH_VECTORS], results[MOST_BATCH_VECTORS];
+    const bool widens = item_bytes(formats.from) == 2 || formats.to == FORMAT_f64;
     EACH_VECTOR (k, formats, formats.from) {
         if (FOLLOWS_STRATEGY && hints.input_distance && k * VEC_BYTES % LINE_BYTES == 0)
             __builtin_prefetch(x + k * VEC_BYTES + hints.input_distance);
-        in[k] = load(x + k * VEC_BYTES);
+        in[k] = (widens ? load_in_halves : load)(x + k * VEC_BYTES);
     }
     EACH_VECTOR (k, formats, formats.to)
         results[k] = op_convert(formats, in, (int)k);

@@ -146,7 +146,8 @@ INLINE void attach_pickers(struct source *source, struct picker *pickers, ptrdif
 
 INLINE vec load_input(const struct source *source, int k, int layout, ptrdiff_t i) {
     if (layout == LAYOUT_DENSE)
-        return (source->plan.narrows ? load : load_once)(source->start[k] + i * LANE_BYTES);
+        return (source->plan.narrows ? load_in_halves
+                                     : load_once)(source->start[k] + i * LANE_BYTES);
     if (layout == LAYOUT_GATHERED)
         return gather(opaque_offset(source->start[k], i * source->step[k]), source->step[k]);
 #if VEC_MASKS

@@ -43,17 +43,33 @@ INLINE char *write_exact_runs(const struct exact_writer *writer, char *out, cons
     return out;
 }
 
+/* The same, with no work for a count of zero. */
+INLINE char *write_nonempty_runs(const struct exact_writer *writer, char *out, const char *p,
+                                 const char *counts, ptrdiff_t n) {
+    for (ptrdiff_t first = 0; first < n; first += 64) {
+        uint64_t left = nonzero_words(counts + first * sizeof(int64_t), least(n - first, 64));
+        for (; left; left &= left - 1) {
+            ptrdiff_t i = first + __builtin_ctzll(left);
+            out = write_exact_run(writer, out, p + i * writer->chunk,
+                                  UNALIGNED(int64_t, counts + i * sizeof(int64_t)));
+        }
+    }
+    return out;
+}
+
 /* For a count each. Returns false, and writes nothing, if this path does not suit. */
 INLINE bool try_few_runs(char **args, const ptrdiff_t *dims) {
     ptrdiff_t rows = dims[0], n = dims[1], chunk = dims[2];
     /* Many rows soon repay a period, and sparse counts a list. */
-    ptrdiff_t few = rows >= 8 || 4 * dims[3] <= n ? 16 : 64;
+    const bool is_sparse = 4 * dims[3] <= n;
+    ptrdiff_t few = rows >= 8 ? 16 : is_sparse ? 256 : 64;
     if (rows * n > few || chunk >= VEC_BYTES || rows * dims[3] * chunk > PAGE_BYTES)
         return false;
     const struct exact_writer writer = exact_writer_for(chunk, args[0] + rows * n * chunk);
     const char *p = args[0], *counts = args[1];
     for (char *out = args[2]; rows > 0; rows--, p += n * chunk)
-        out = write_exact_runs(&writer, out, p, counts, n);
+        out = is_sparse ? write_nonempty_runs(&writer, out, p, counts, n)
+                        : write_exact_runs(&writer, out, p, counts, n);
     return true;
 }
 #endif

@@ -98,6 +98,17 @@ INLINE ptrdiff_t store_ranked(char *p, vec_u8 v, vec_u8 ranks, vec_u8 limits) {
     return __builtin_popcountll(kept);
 }
 
+/* A bit for each of 0 < n <= 64 words that is not zero. */
+INLINE uint64_t nonzero_words(const char *words, ptrdiff_t n) {
+    uint64_t bits = 0, wanted = first_bytes(n);
+    ROLLED
+    for (ptrdiff_t i = 0; i < n; i += 8) {
+        isa_int v = _mm512_maskz_loadu_epi64((__mmask8)(wanted >> i), words + 8 * i);
+        bits |= (uint64_t)_mm512_test_epi64_mask(v, v) << i;
+    }
+    return bits;
+}
+
 /* Stores a vector that starts with the `labels` of those among 32 words at `words` that are not
  * zero and have their bit in `wanted`, and returns how many those are. */
 INLINE ptrdiff_t store_nonzero_labels(uint16_t *p, const char *words, vec_u16 labels,
@@ -156,11 +167,11 @@ INLINE __m256 half_of_reals(real x, ptrdiff_t which) {
 }
 
 #if REAL_BITS == 32
-/* As a copy, half of a load becomes a load of its own. */
+/* In this form GCC sees through join_halves. A memcpy would send v by way of the stack. */
 INLINE __m256i half_of(vec v, ptrdiff_t which) {
-    __m256i half;
-    __builtin_memcpy(&half, (const char *)&v + which * 32, 32);
-    return half;
+    vec_u64 x =
+        which ? SHUFFLE(vec_u64, (vec_u64)v, (vec_u64)v, 4, 5, 6, 7, 4, 5, 6, 7) : (vec_u64)v;
+    return (__m256i)(__v4du){x[0], x[1], x[2], x[3]};
 }
 
 INLINE vec join_halves(__v4du a, __v4du b) {

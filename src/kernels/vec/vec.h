@@ -54,6 +54,15 @@ INLINE vec load_once(const char *p) {
     return v;
 }
 
+/* The same, for a vector that is about to be widened. Two loads cost less than splitting one. */
+INLINE vec load_in_halves(const char *p) {
+#if ISA_IS(avx512) && REAL_BITS == 32
+    return join_halves(UNALIGNED(__v4du, p), UNALIGNED(__v4du, p + 32));
+#else
+    return load(p);
+#endif
+}
+
 INLINE void store(char *p, vec v) {
     UNALIGNED(vec, p) = v;
 }
