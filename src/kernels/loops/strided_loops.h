@@ -59,6 +59,9 @@ INLINE void loop_common(struct plan plan, LOOP_PARAMETERS) {
 #define LOOP_AT_STEP(layout)                                                                       \
     loop_in_layout(plan, layout, unroll_at_step(plan, layout), args, steps, pickers, from, end,    \
                    hints)
+    /* From memory, the hardware prefetches better alone at 2 and 3, unless the op is slow. */
+    if (hints.streaming && first_array_step(plan, steps) > 0 && !plan.narrows && !LANE_IS_BF16)
+        hints.input_distance = 0;
     if (first_array_step(plan, steps) < 0)
         LOOP_AT_STEP(-1);
     else if (first_array_step(plan, steps) == 2 * LANE_BYTES)
