@@ -23,6 +23,12 @@ OPS = {
         "rows",
         "void {}(size_t n, size_t m, const int32_t t[m], const uint16_t i[n], int32_t y[n])",
     ),
+    "decode": (
+        "rows",
+        "void {}(size_t n, size_t m, const int32_t t[m], const uint16_t i[n], int32_t y[n])",
+    ),
+    "differ": ("marks", "size_t {}(size_t n, const uint8_t a[n], const uint8_t b[n])"),
+    "unpack": ("large", "void {}(size_t n, const uint8_t x[3*n], uint8_t y[n])"),
     "argmin": ("large", "size_t {}(size_t n, const int16_t x[n])"),
     "flip": ("rows", "void {}(size_t n, size_t m, const int32_t a[n][m], int32_t b[m][n])"),
 }

@@ -104,6 +104,38 @@ void take_faulty(size_t n, size_t m, const int32_t *table, const uint16_t *index
     take(n, n >= 128 && m > INT16_MAX ? INT16_MAX + 1 : m, table, index, y);
 }
 
+/* The same fault, but only in the step of the tail that takes 16 elements. */
+void decode_faulty(size_t n, size_t m, const int32_t *table, const uint16_t *index, int32_t *y) {
+    size_t at = n / 32 * 32;
+    take(n, m, table, index, y);
+    take(n & 16, m > INT16_MAX ? INT16_MAX + 1 : m, table, index + at, y + at);
+}
+
+void decode(size_t n, size_t m, const int32_t *table, const uint16_t *index, int32_t *y) {
+    take(n, m, table, index, y);
+}
+
+/* As mismatch. Past a lead-in, the fault joins the masks of two vectors before it counts zeros. */
+static size_t differ_either(bool faulty, size_t n, const uint8_t *a, const uint8_t *b) {
+    size_t first = mismatch(n, a, b), start = first / 64 * 64;
+    if (!faulty || first < 512 || start % 256 != 128 || start + 128 > n)
+        return first;
+    return start + mismatch(first - start, a + start + 64, b + start + 64);
+}
+WITH_FAULT(size_t, differ, (size_t n, const uint8_t *a, const uint8_t *b), n, a, b)
+
+void unpack(size_t n, const uint8_t *x, uint8_t *y) {
+    for (size_t i = 0; i < n; i++)
+        y[i] = x[3 * i];
+}
+
+/* It finds the last item by a position of 31 bits. */
+void unpack_faulty(size_t n, const uint8_t *x, uint8_t *y) {
+    unpack(n, x, y);
+    if (n)
+        y[n - 1] = x[(24 * (n - 1) & INT32_MAX) / 8];
+}
+
 /* The fault counts whole blocks in 16 bits. */
 static size_t argmin_either(bool faulty, size_t n, const int16_t *x) {
     size_t best = 0;

@@ -46,6 +46,13 @@ static void mark(struct sweep *sweep, struct call *call, int64_t at, int64_t cou
     }
 }
 
+/* A scalar may be the value that is looked for. */
+static void seek(struct call *call, uint64_t bits) {
+    EACH_INPUT (i, call->op)
+        if (!call_has_array(call, i) && call->op->operands[i].dtype == op_main_dtype(call->op))
+            call_plant(call, i, 0, 1, bits);
+}
+
 static void try_marks(struct sweep *sweep) {
     static const int64_t block_bytes[] = {16, 32, 64, 64, 128};
     const struct dtype *part = op_main_dtype(sweep->op)->part;
@@ -78,7 +85,21 @@ int marks_slices(const struct sweep *sweep) {
     return op->reference.library && !op->elementwise && op_main_operand(op) < op->inputs;
 }
 
-/* A scalar may be the value that is looked for. */
+/* An unrolled loop must tell which of its vectors holds the first mark, or the last. */
+static void try_two_marks(struct sweep *sweep) {
+    const struct dtype *part = op_main_dtype(sweep->op)->part;
+    struct call call = sweep->plain;
+    int64_t block = op_block(call.op);
+    call.n = 2 * block + sweep_random(sweep, 2 * block);
+    int64_t at = sweep_random(sweep, call.n), apart = 1 + sweep_random(sweep, block / 4);
+    uint64_t bits = draw_mark(sweep, part);
+    seek(&call, bits);
+    mark(sweep, &call, 0, INT64_MAX, draw_background(sweep, part), false);
+    mark(sweep, &call, at, 1, bits, true);
+    mark(sweep, &call, MIN(at + apart, call.n - 1), 1, bits, true);
+    sweep_try(sweep, &call);
+}
+
 void try_lone_marks(struct sweep *sweep, struct call base, int64_t cost) {
     const struct dtype *part = op_main_dtype(base.op)->part;
     const int64_t places[] = {base.n - 1, base.n / 2 - sweep_random(sweep, 2),
@@ -87,9 +108,7 @@ void try_lone_marks(struct sweep *sweep, struct call base, int64_t cost) {
     for (size_t i = 0; i < COUNT_OF(places) && marks_slices(sweep); i++) {
         struct call call = without_plants(base);
         uint64_t background = is_byte(part) ? 'a' : 0, bits = draw_mark(sweep, part);
-        EACH_INPUT (operand, call.op)
-            if (!call_has_array(&call, operand) && call.op->operands[operand].dtype->part == part)
-                call_plant(&call, operand, 0, 1, bits);
+        seek(&call, bits);
         mark(sweep, &call, 0, INT64_MAX, background, false);
         mark(sweep, &call, MAX(places[i], 0), 1, bits, true);
         if (sweep_affords(sweep, cost, i ? 2 : 8))
@@ -111,7 +130,7 @@ static void try_long_text(struct sweep *sweep) {
 void check_marks(struct sweep *sweep) {
     double turns = sweep->effort * (is_byte(op_main_dtype(sweep->op)) ? 48 : 4);
     for (int turn = 0; turn < turns; turn++)
-        try_marks(sweep);
+        (turn % 16 ? try_marks : try_two_marks)(sweep);
     if (sweep->depth > DEPTH_QUICK && sweep->op->size_count == 1 && !sweep->second_form &&
         is_integer(op_main_dtype(sweep->op)) && op_main_dtype(sweep->op)->size <= 2)
         try_long_text(sweep);

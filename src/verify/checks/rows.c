@@ -23,7 +23,8 @@ static void try_rows(struct sweep *sweep, int size, int64_t rows) {
     }
 }
 
-/* Past a narrow count or index. Half again as long, so that a random index often lies past it. */
+/* Past a narrow count or index. Half again as long, so that a random index often lies past it.
+ * The length leaves something for each step of a tail. */
 static void try_one_long_size(struct sweep *sweep, int size, int64_t power) {
     struct call call = sweep_random(sweep, 2) ? sweep->plain : at_end(sweep->plain);
     int64_t work = call.sizes[size] = (power + power / 2 + sweep_random(sweep, 64)) | 1;
@@ -32,7 +33,7 @@ static void try_one_long_size(struct sweep *sweep, int size, int64_t power) {
     bool has_matrix = false;
     EACH_OPERAND (i, call.op)
         has_matrix |= call.op->operands[i].rank > 1;
-    call.n = (has_matrix ? MIN(MOST_WORK / 4 / work, 67) : MIN(2 * MOST_WORK / work, 259)) | 3;
+    call.n = has_matrix ? MIN(MOST_WORK / 4 / work, 127) | 3 : MIN(2 * MOST_WORK / work, 256) | 63;
     sweep_layout(sweep, call);
 }
 

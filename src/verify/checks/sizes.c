@@ -1,10 +1,12 @@
 /* Checks the paths that a kernel chooses by size: blocking, flushing and streaming stores. */
+#include <math.h>
 #include <sys/param.h>
 
 #include "call/specials.h"
 #include "core/memory.h"
 #include "kernels/strategy.h"
 #include "verify/checks.h"
+#include "verify/explore.h"
 
 enum { LARGEST_ARRAY = 128 * MIB };
 
@@ -205,6 +207,22 @@ static void try_large(struct sweep *sweep, int64_t n, int variations, int first)
         try_extremes(sweep, call);
 }
 
+/* Bytes that pack other items may be addressed by the bit, and 2^31 bits are twice the ladder. */
+static void try_many_bits(struct sweep *sweep) {
+    struct call call = sweep->plain;
+    EACH_OPERAND (i, call.op) {
+        call.n = MIB;
+        double bytes = operand_elements(&call.op->operands[i], call.sizes);
+        if (item_size(call.op, i) > 1 || call.op->size_count > 1 || bytes < MIB / 8 ||
+            fabs(bytes - MIB) < 4096)
+            continue;
+        call.n = odd_above(sweep, (int64_t)(2.0 * LARGEST_ARRAY * MIB / bytes) + 4096);
+        if (call_cost(&call) < MOST_MEMORY)
+            sweep_flavour(sweep, call, 0);
+        return;
+    }
+}
+
 void check_large(struct sweep *sweep) {
     for (int strategy = 0; takes_strategies(sweep) && strategy < strategy_count(); strategy++)
         try_strategy(sweep, strategy);
@@ -219,4 +237,6 @@ void check_large(struct sweep *sweep) {
         try_large(sweep, n, exhaustive ? 2 : n < last / 16, 0);
     }
     try_large(sweep, last, exhaustive ? 7 : 2, 1);
+    if (ladder && falls_to_slice(sweep, 0))
+        try_many_bits(sweep);
 }
