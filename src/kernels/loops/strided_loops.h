@@ -59,8 +59,11 @@ INLINE void loop_common(struct plan plan, LOOP_PARAMETERS) {
 #define LOOP_AT_STEP(layout)                                                                       \
     loop_in_layout(plan, layout, unroll_at_step(plan, layout), args, steps, pickers, from, end,    \
                    hints)
-    /* From memory, the hardware prefetches better alone at 2 and 3, unless the op is slow. */
-    if (hints.streaming && first_array_step(plan, steps) > 0 && !plan.narrows && !LANE_IS_BF16)
+    /* From memory, the hardware prefetches better alone at 2 and 3, unless the op is slow or its
+     * loads cross lines. */
+    const int first = __builtin_ctz(~plan.scalars);
+    if (hints.streaming && steps[first] > 0 && !plan.narrows && !LANE_IS_BF16 &&
+        (uintptr_t)(args[first] + from * steps[first]) % VEC_BYTES == 0)
         hints.input_distance = 0;
     if (first_array_step(plan, steps) < 0)
         LOOP_AT_STEP(-1);
