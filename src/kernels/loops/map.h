@@ -79,7 +79,7 @@ INLINE bool wants_route(struct plan plan, char **args, ptrdiff_t n,
         return false;
     return UNLIKELY(bytes >= strategy->fronts_bytes) ||
            (VEC_X86 && UNLIKELY(bytes >= strategy->streaming_bytes) && !is_in_place(plan, args)) ||
-           (prefetches_cached(strategy, bytes) && is_in_place(plan, args));
+           (prefetches_cached(strategy, bytes - (size_t)n * LANE_BYTES) && is_in_place(plan, args));
 }
 
 /* For operands that are is_dense. The ends are computed first, so in place is safe. */

@@ -50,7 +50,8 @@ OUTLINE void map_long(char **args, ptrdiff_t n, const ptrdiff_t *steps,
     /* Pickers have no time to spare unless they wait for memory, and then two contiguous inputs
      * keep the hardware's own prefetchers busy enough. */
     if (!call.picks && step == LANE_BYTES && (in_place || widest > LANE_BYTES))
-        hints.input_distance = reading_distance_for(strategy, bytes, widest);
+        hints.input_distance =
+            reading_distance_for(strategy, bytes - in_place * touched(step, n), widest);
     else if (arrays == 1 || widest > LANE_BYTES || step != LANE_BYTES)
         hints.input_distance = input_distance_for(strategy, bytes, widest);
     if (FOLLOWS_STRATEGY && n >= ROUTED_ELEMENTS && UNLIKELY(streaming || fronts > 1)) {
