@@ -24,6 +24,8 @@ static const struct ceiling_way ways[] = {
      .in_step = true, .delay = 2},
     {"streaming stores, held back more", .fronts = 1, .prefetch_bytes = 12288, .streaming = true,
      .in_step = true, .delay = 5},
+    {"streaming stores, held back most", .fronts = 1, .prefetch_bytes = 12288, .streaming = true,
+     .in_step = true, .delay = 10},
     {"memcpy or memset", .fronts = 1, .by_libc = true},
     {"16-byte vectors", .vector_bytes = 16, .fronts = 1},
     {"16-byte vectors, streaming stores", .vector_bytes = 16, .fronts = 1, .streaming = true},

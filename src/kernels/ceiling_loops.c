@@ -251,7 +251,7 @@ struct feed {
 };
 
 INLINE vec take_lines(struct feed *feed, ptrdiff_t lines, ptrdiff_t ahead, vec seen) {
-    ROLLED
+    UNROLLED_BY(2)
     for (; lines > 0; lines--, feed->at += feed->step) {
         if (ahead)
             __builtin_prefetch(feed->at + ahead * feed->step);
@@ -310,7 +310,12 @@ INLINE bool move_in_step(char **args, const ptrdiff_t *dims, const ptrdiff_t *st
     out.end -= LINE; /* an input with gaps ends before its last line does */
     write_access(out.end, true, false, constant(1));
     if (call->way->streaming) {
-        copy_lines(out, a, b, a.lines, b.lines, *call->way);
+        struct ceiling_way way = *call->way;
+        way.streaming = true; /* as a constant */
+        if (a.lines == 2 && b.lines == 0)
+            copy_lines(out, a, b, 2, 0, way);
+        else
+            copy_lines(out, a, b, a.lines, b.lines, way);
         finish_streaming();
     } else if (a.lines == 1 && b.lines == 0) {
         copy_lines(out, a, b, 1, 0, cached);
