@@ -224,12 +224,15 @@ uint64_t sweep_decider(struct sweep *sweep) {
     return beyond_ordinary(op_main_dtype(op)->part, random, low);
 }
 
+uint64_t sweep_decider_on_side(struct sweep *sweep, bool low) {
+    return beyond_ordinary(op_main_dtype(sweep->op)->part, random_next(&sweep->random), low);
+}
+
 /* Long calls are too few to leave to chance which side decides a user's op. */
 static void plant_both_deciders(struct sweep *sweep, struct call *call) {
     for (int low = 0; low < 2; low++)
-        call_plant(
-            call, op_main_operand(call->op), sweep_random(sweep, call->n), 1,
-            beyond_ordinary(op_main_dtype(call->op)->part, random_next(&sweep->random), low));
+        call_plant(call, op_main_operand(call->op), sweep_random(sweep, call->n), 1,
+                   sweep_decider_on_side(sweep, low));
 }
 
 static void give_flavour(struct sweep *sweep, struct call *call, int flavour) {

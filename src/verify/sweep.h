@@ -131,6 +131,7 @@ struct call with_whole_numbers(struct call call);
 
 /* A value beyond all ordinary ones, on the side that decides a max or min. */
 uint64_t sweep_decider(struct sweep *sweep);
+uint64_t sweep_decider_on_side(struct sweep *sweep, bool low);
 
 /* Tries its layout with data in which any misplaced element shows. There are DATA_FLAVOURS kinds of
  * such data: sweep_layout() takes one at random, or all if the effort allows. */

@@ -29,6 +29,9 @@ OPS = {
     ),
     "differ": ("marks", "size_t {}(size_t n, const uint8_t a[n], const uint8_t b[n])"),
     "unpack": ("large", "void {}(size_t n, const uint8_t x[3*n], uint8_t y[n])"),
+    "argmax": ("large", "size_t {}(size_t n, const float x[n])"),
+    "histogram": ("paths", "void {}(size_t n, const uint8_t x[n], uint64_t h[256])"),
+    "columns": ("rows", "void {}(size_t n, size_t m, const uint8_t a[n][m], uint32_t s[m])"),
     "argmin": ("large", "size_t {}(size_t n, const int16_t x[n])"),
     "flip": ("rows", "void {}(size_t n, size_t m, const int32_t a[n][m], int32_t b[m][n])"),
 }

@@ -145,6 +145,49 @@ static size_t argmin_either(bool faulty, size_t n, const int16_t *x) {
 }
 WITH_FAULT(size_t, argmin, (size_t n, const int16_t *x), n, x)
 
+/* The fault keeps the index in a float, except in the tail. */
+static size_t argmax_either(bool faulty, size_t n, const float *x) {
+    size_t best = 0;
+    for (size_t i = 1; i < n; i++)
+        best = x[i] > x[best] ? i : best;
+    return faulty && (best | 15) < n ? (size_t)(float)best : best;
+}
+WITH_FAULT(size_t, argmax, (size_t n, const float *x), n, x)
+
+void histogram(size_t n, const uint8_t *x, uint64_t *bins) {
+    for (size_t i = 0; i < 256; i++)
+        bins[i] = 0;
+    for (size_t i = 0; i < n; i++)
+        bins[x[i]]++;
+}
+
+/* Each of eight tables counts in 16 bits, and is emptied one count too late. */
+void histogram_faulty(size_t n, const uint8_t *x, uint64_t *bins) {
+    histogram(0, x, bins);
+    for (size_t i = 0; i < n;) {
+        uint16_t tables[8 * 256] = {0};
+        for (size_t end = i + (8 << 16); i < n && i < end; i++)
+            tables[i % 8 * 256 + x[i]]++;
+        for (size_t k = 0; k < sizeof tables / sizeof *tables; k++)
+            bins[k % 256] += tables[k];
+    }
+}
+
+void columns(size_t n, size_t m, const uint8_t *a, uint32_t *sums) {
+    for (size_t j = 0; j < m; j++) {
+        sums[j] = 0;
+        for (size_t i = 0; i < n; i++)
+            sums[j] += a[i * m + j];
+    }
+}
+
+/* In wide rows, up to three that are left over join a band of 256, whose sums have 16 bits. */
+void columns_faulty(size_t n, size_t m, const uint8_t *a, uint32_t *sums) {
+    columns(n, m, a, sums);
+    for (size_t j = 0; j < m; j++)
+        sums[j] &= ((m >= 32) & (n < 260)) ? UINT16_MAX : UINT32_MAX;
+}
+
 /* A transpose. The fault repeats a row in the last tile, where rows are whole pages. */
 static void flip_either(bool faulty, size_t n, size_t m, const int32_t *a, int32_t *b) {
     for (size_t i = 0; i < n; i++) {

@@ -87,8 +87,9 @@ static void try_overflowing_lanes(struct sweep *sweep, struct call call) {
                        *out = call.op->operands[call.op->output].dtype;
     bool has_narrow_lanes = is_integer(out) && (is_float(in) ? in->size == 4 && out->size >= 4
                                                              : in->size == 1 && out->size == 8);
-    if (may_add_up(call.op) && call.op->size_count == 1 && has_narrow_lanes &&
-        call_has_array(&call, main) && labs(call.steps[main]) <= MAX(in->size, 2))
+    if (op_reduces(call.op) && may_add_up(call.op) && call.op->size_count == 1 &&
+        has_narrow_lanes && call_has_array(&call, main) &&
+        labs(call.steps[main]) <= MAX(in->size, 2))
         try_extremes(sweep, call);
 }
 

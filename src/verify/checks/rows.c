@@ -61,6 +61,18 @@ static void try_all_sizes_long(struct sweep *sweep, int64_t power) {
         sweep_layout(sweep, call);
 }
 
+/* Narrow running sums are emptied every so many rows, and what is left over may join the last lot.
+ */
+static void try_full_sums(struct sweep *sweep, int size, int64_t power) {
+    struct call call = sweep->plain;
+    for (int other = 0; other < call.op->size_count; other++)
+        call.sizes[other] = call.op->size_count > 2 ? 35 : 67;
+    for (int64_t over = 1; over < 64; over = 2 * over + 1) {
+        call.sizes[size] = power + over;
+        try_extremes(sweep, call);
+    }
+}
+
 /* Every size has blocks and tails of its own, and they meet in the corners. */
 void check_rows(struct sweep *sweep) {
     const struct op *op = sweep->op;
@@ -75,6 +87,9 @@ void check_rows(struct sweep *sweep) {
     for (int size = 0; size < op->size_count; size++)
         for (int64_t power = 128; power <= MIN(longest, 1 << 13); power *= 2)
             try_round_size(sweep, size, power);
+    for (int size = 0; size < op->size_count && is_integer(op_main_dtype(op)); size++)
+        for (int64_t power = 128; power <= MIN(longest, 1024); power *= 2)
+            try_full_sums(sweep, size, power);
     for (int64_t power = 32; power <= MIN(longest / 4, 1024); power *= 2)
         for (int turn = 0; turn < MAX(512 / power, 1); turn++)
             try_all_sizes_long(sweep, power);

@@ -95,7 +95,22 @@ static void try_runners_up(struct sweep *sweep, struct call base) {
 }
 
 bool may_add_up(const struct op *op) {
+    if (op->reference.library) /* such as a histogram, or the sums of columns */
+        return !op->elementwise;
     return op_reduces(op) && (op->decider == DECIDED_BY_ALL || op->decider == DECIDED_BY_ANY);
+}
+
+/* A long sum may be split in the wrong places at only some remainders, and round alike by chance.
+ */
+static void try_remainders_of_sum(struct sweep *sweep, struct call base, int64_t cost) {
+    base = without_plants(base);
+    base.pattern = PATTERN_CANCELLING;
+    for (int64_t eights = 0; eights < 8; eights++) {
+        struct call call = base;
+        call.n = roundup(call.n, 64) + 8 * eights + sweep_random(sweep, 8);
+        if (sweep_affords(sweep, cost, 8))
+            sweep_try(sweep, &call);
+    }
 }
 
 void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost) {
@@ -106,6 +121,9 @@ void try_long_reduction(struct sweep *sweep, struct call call, int64_t cost) {
         try_split_edges(sweep, call, cost);
     if (call.op->decider != DECIDED_BY_ALL && sweep_affords(sweep, 4 * cost, 2))
         try_runners_up(sweep, call);
+    if (call.op->decider == DECIDED_BY_ALL && is_float(op_main_dtype(call.op)) &&
+        sweep->follows_paths)
+        try_remainders_of_sum(sweep, call, cost);
     try_lone_marks(sweep, call, cost);
     if (may_add_up(call.op) && (sweep_affords(sweep, cost, 8) || overflows_16_bits))
         try_extremes(sweep, call);
@@ -223,6 +241,16 @@ static void try_many_bits(struct sweep *sweep) {
     }
 }
 
+/* An index that is kept in a float is wrong only if it is odd and past 2^24. */
+static void try_late_deciders(struct sweep *sweep, int64_t n) {
+    struct call call = sweep->plain;
+    call.n = n + n / 16;
+    for (int low = 0; low < 2; low++)
+        call_plant(&call, op_main_operand(call.op), (n + sweep_random(sweep, n / 32)) | 1, 1,
+                   sweep_decider_on_side(sweep, low));
+    sweep_try(sweep, &call);
+}
+
 void check_large(struct sweep *sweep) {
     for (int strategy = 0; takes_strategies(sweep) && strategy < strategy_count(); strategy++)
         try_strategy(sweep, strategy);
@@ -239,4 +267,7 @@ void check_large(struct sweep *sweep) {
     try_large(sweep, last, exhaustive ? 7 : 2, 1);
     if (ladder && falls_to_slice(sweep, 0))
         try_many_bits(sweep);
+    if (sweep->op->decider == DECIDED_BY_ANY && sweep->op->size_count == 1 &&
+        is_integer(sweep->op->operands[sweep->op->output].dtype) && falls_to_slice(sweep, 2))
+        try_late_deciders(sweep, 1 << 24);
 }
