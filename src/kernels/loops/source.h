@@ -187,7 +187,7 @@ INLINE void read_ahead(const struct source *source, int layout, ptrdiff_t i, ptr
             UNROLLED
             for (int lane_number = 0; lane_number < n; lane_number++)
                 __builtin_prefetch(lane_address(&at, lane_number, step));
-        } else if (layout == -1) { /* in the order in which they will be read */
+        } else if (layout == -1 && __builtin_constant_p(n)) { /* in the order of reading */
             UNROLLED
             for (ptrdiff_t at = 0; at < n * LANE_BYTES; at += LINE_BYTES)
                 __builtin_prefetch(p - at);
