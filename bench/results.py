@@ -48,12 +48,6 @@ def best_of(result: Result, names: Iterable[str]) -> str | None:
     return min(present, key=lambda name: speedup(result, name), default=None)
 
 
-def same_bits(result: Result, names: Iterable[str]) -> list[str]:
-    return [
-        name for name, entry in result["entries"].items() if name in names and entry["same_bits"]
-    ]
-
-
 def mean_speedup(results: list[Result], names: Iterable[str]) -> float | None:
     """The geometric mean, over the best of the named contestants in each case."""
     ratios = [

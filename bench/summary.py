@@ -9,7 +9,6 @@ from bench.results import (
     best_of,
     mean_speedup,
     nanoseconds,
-    same_bits,
     speedup,
 )
 
@@ -76,12 +75,8 @@ def _case_row(result: Result) -> Row:
 
 
 def _lowest(results: list[Result], names: tuple[str, ...], below: float) -> list[Row]:
-    """The cases where kbench leads the best rival with the same bits by least."""
-    leads = [
-        (speedup(result, best), result)
-        for result in results
-        if (best := best_of(result, same_bits(result, names)))
-    ]
+    """The cases where kbench leads the best rival by least."""
+    leads = [(speedup(r, best), r) for r in results if (best := best_of(r, names))]
     return [_case_row(r) for lead, r in sorted(leads, key=lambda pair: pair[0]) if lead < below]
 
 
