@@ -61,8 +61,7 @@ static void try_all_sizes_long(struct sweep *sweep, int64_t power) {
         sweep_layout(sweep, call);
 }
 
-/* Narrow running sums are emptied every so many rows, and what is left over may join the last lot.
- */
+/* Narrow running sums are emptied every so many rows, and the rest may join the last lot. */
 static void try_full_sums(struct sweep *sweep, int size, int64_t power) {
     struct call call = sweep->plain;
     for (int other = 0; other < call.op->size_count; other++)

@@ -100,8 +100,7 @@ bool may_add_up(const struct op *op) {
     return op_reduces(op) && (op->decider == DECIDED_BY_ALL || op->decider == DECIDED_BY_ANY);
 }
 
-/* A long sum may be split in the wrong places at only some remainders, and round alike by chance.
- */
+/* A long sum may be split wrongly at only some remainders, and round alike by chance. */
 static void try_remainders_of_sum(struct sweep *sweep, struct call base, int64_t cost) {
     base = without_plants(base);
     base.pattern = PATTERN_CANCELLING;
