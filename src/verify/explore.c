@@ -238,7 +238,7 @@ static void try_path(struct explorer *explorer, struct found_path path, double b
         start = call_on_path(start);
     if (op_reduces(start.op) && least > 1 && start.n > BLOCK_BYTES && !sweep_all_failed(sweep))
         try_long_reduction(sweep, start, (int64_t)(cost * (64.0 * MIB / budget) / 1024));
-    if (sweep->kernels->function.library && cost < (number > 2 ? DEAR_CALL : MIB / 4))
+    if (sweep->kernels->function.library && cost < (number > 2 ? DEAR_CALL : MIB / 4.0))
         try_again_revalued(sweep, path.call);
     if (number <= 2 || sweep_all_failed(sweep))
         return;

@@ -148,8 +148,7 @@ void sweep_fail(struct sweep *sweep, size_t kernel, const struct call *call,
         score->state = SCORE_STOPPED;
 }
 
-/* Any exit of a kernel may leak. Watching the heap would slow the many short calls of other checks.
- */
+/* Any exit of a kernel may leak. Watching the heap would slow other checks' many short calls. */
 static bool watches_heap(const struct sweep *sweep) {
     return sweep->kernels->function.library && sweep->count == 1 && sweep->effort > 0 &&
            (sweep->follows_paths || sweep->stage->call.n > 4096);

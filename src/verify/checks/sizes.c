@@ -230,7 +230,7 @@ static void try_many_bits(struct sweep *sweep) {
     EACH_OPERAND (i, call.op) {
         call.n = MIB;
         double bytes = operand_elements(&call.op->operands[i], call.sizes);
-        if (item_size(call.op, i) > 1 || call.op->size_count > 1 || bytes < MIB / 8 ||
+        if (item_size(call.op, i) > 1 || call.op->size_count > 1 || bytes < MIB / 8.0 ||
             fabs(bytes - MIB) < 4096)
             continue;
         call.n = odd_above(sweep, (int64_t)(2.0 * LARGEST_ARRAY * MIB / bytes) + 4096);
