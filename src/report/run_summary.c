@@ -112,20 +112,25 @@ static int plugins_and_furthest_first(const void *left, const void *right) {
     return is_built_in(a) - is_built_in(b) ?: ORDER(a->of_ceiling, b->of_ceiling);
 }
 
-static void print_furthest(FILE *out, const struct groups *cases) {
+/* A case that every kernel skipped says nothing about them, and nor does one with no ceiling. */
+static void print_furthest(FILE *out, const struct groups *cases, size_t impl_count) {
     AUTO_FREE const struct result **far = allocate(cases->count, sizeof(struct result *));
-    size_t count = 0;
+    size_t count = 0, rated = 0;
     for (size_t i = 0; i < cases->count; i++) {
+        if (impl_count > 1 && cases->items[i].count == 1 && result_of(&cases->items[i], "scalar"))
+            continue;
         far[count] = cases->items[i].members[0];
         for (size_t j = 1; j < cases->items[i].count; j++)
             far[count] = result_to_improve(far[count], cases->items[i].members[j]);
+        rated += far[count]->of_ceiling > 0;
         count += far[count]->of_ceiling > 0 && far[count]->of_ceiling < near_ceiling;
     }
     qsort(far, count, sizeof(struct result *), plugins_and_furthest_first);
-    if (count == 0)
-        fprintf(out, "Every case runs at %.0f%% of the ceiling or more.\n", 100 * near_ceiling);
-    else
+    if (count)
         fputs("Furthest from the ceiling, a loop that only moves the same bytes:\n", out);
+    else if (rated)
+        fprintf(out, "Every %s runs at %.0f%% of the ceiling or more.\n",
+                rated == cases->count ? "case" : "case that could be rated", 100 * near_ceiling);
     for (size_t i = 0; i < MIN(count, FURTHEST_LISTED); i++)
         fprintf(out, "  %5.0f%%  %s, %s in %s\n", 100 * far[i]->of_ceiling, far[i]->case_name,
                 far[i]->impl, duration_label(far[i]->ns.median).text);
@@ -141,7 +146,7 @@ void print_speed_summary(FILE *out, const struct results *results) {
         }
     if (cases.count) {
         print_ranking(out, &cases, &impls);
-        print_furthest(out, &cases);
+        print_furthest(out, &cases, impls.count);
     }
     groups_free(&cases);
     names_free(&impls);
