@@ -20,7 +20,8 @@ bool second_thread_stage(struct sweep *sweep, struct call call);
 /* For the staged calls and a sweep of one kernel: interrupts this thread up to so many times. */
 void second_thread_race(struct sweep *sweep, int interruptions);
 
-/* Lets the second thread make its call now, and waits a while for it. Safe in a signal handler. */
+/* Lets the second thread make its call now, and waits unless a lock holds it up. Safe in a signal
+ * handler. */
 void second_thread_call(const struct kernel *kernel);
 
 /* Waits for that call to end, and has the sweep fail if it went wrong. */

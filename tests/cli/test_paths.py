@@ -147,19 +147,29 @@ def test_storing_back_the_gaps_is_caught(kbench):
 
 
 TABLE = """#include <pthread.h>
+    #include <time.h>
     static volatile char table[256], ready;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static void fill(void) { for (int i = 0; i < 256; i++) table[i] = i; }"""
 LOOK_UP = "for (ptrdiff_t i = 0; i < d[0]; i++) a[1][i * s[1]] = table[a[0][i * s[0]] & 255];"
 
 
-def test_a_race_on_the_first_call_is_caught(kbench):
-    plugin = kernel(f"if (!ready) ready = 1, fill(); {LOOK_UP}", TABLE)
+@pytest.mark.parametrize("microseconds", [0, 30000])
+def test_a_race_on_the_first_call_is_caught_in_a_slow_thread(kbench, microseconds):
+    dawdle = f"for (clock_t end = clock() + {microseconds}; clock() < end;);"
+    plugin = kernel(f"if (!ready) ready = 1, fill(); else {dawdle} {LOOK_UP}", TABLE)
     assert "make the first call at once" in failure(kbench, plugin, "first-call")
 
 
-def test_setting_up_under_a_lock_passes(kbench):
-    check(kbench, kernel(f"pthread_once(&once, fill); {LOOK_UP}", TABLE), "first-call")
+SPIN_LOCK = """static char held;
+    while (__atomic_test_and_set(&held, __ATOMIC_ACQUIRE));
+    if (!ready) ready = 1, fill();
+    __atomic_clear(&held, __ATOMIC_RELEASE);"""
+
+
+@pytest.mark.parametrize("setting_up", ["pthread_once(&once, fill);", SPIN_LOCK])
+def test_setting_up_under_a_lock_passes(kbench, setting_up):
+    check(kbench, kernel(f"{setting_up} {LOOK_UP}", TABLE), "first-call")
 
 
 def test_scratch_that_only_a_long_path_shares_is_caught(kbench):
@@ -287,6 +297,28 @@ def test_a_sum_that_overflows_in_one_layout_is_caught(kbench):
         __builtin_memcpy(a[1], &sum, 8);
     }"""
     assert "step of 4 bytes" in failure(kbench, build_text("sum", source), "paths")
+
+
+PAIRWISE_SUM = """const char kbench_contract[] = "*: nan-bits item-aligned";
+    static float sum(const char *x, ptrdiff_t n, ptrdiff_t step, ptrdiff_t shift) {
+        ptrdiff_t i = 0, half = n / 16 * 8 + shift;
+        if (n > 128) return sum(x, half, step, 0) + sum(x + half * step, n - half, step, 0);
+        float r[8] = {0};
+        for (; i < n / 8 * 8; i++) r[i % 8] += *(const float *)(x + i * step);
+        float total = ((r[0] + r[1]) + (r[2] + r[3])) + ((r[4] + r[5]) + (r[6] + r[7]));
+        for (; i < n; i++) total += *(const float *)(x + i * step);
+        return total;
+    }
+    KERNEL(kbench_sum_f32) {
+        ptrdiff_t n = d[0], wrong = (n > 3000000) & (n / 8 % 8 == EIGHTS);
+        *(float *)a[1] = sum(a[0], n, s[0], 8 * wrong);
+    }"""
+
+
+@pytest.mark.parametrize("eights", range(9))
+def test_a_long_sum_that_splits_wrongly_at_one_remainder_is_caught(kbench, eights):
+    plugin = build_text("sum", PAIRWISE_SUM, f"-DEIGHTS={eights}")
+    check(kbench, plugin, "paths", code=int(eights < 8))
 
 
 @pytest.mark.parametrize(
