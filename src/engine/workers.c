@@ -100,7 +100,7 @@ void worker_hook_signals(signal_hook *new_hook) {
     hook = new_hook;
 }
 
-static void handle_signal(int number, siginfo_t *info, void *context) {
+SIGNAL_HANDLER static void handle_signal(int number, siginfo_t *info, void *context) {
     int error = errno;
     bool is_access =
         number == SIGSEGV && (info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR);

@@ -9,6 +9,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "arch/cpu.h"
 #include "core/clock.h"
 #include "core/error.h"
 #include "engine/workers.h"
@@ -83,7 +84,7 @@ void second_thread_call(const struct kernel *kernel) {
     }
 }
 
-static void give_way(int number) {
+SIGNAL_HANDLER static void give_way(int number) {
     (void)number;
     second_thread_call(second.kernel);
     second.interrupted = true;
