@@ -10,6 +10,7 @@
 
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/signal_handler.h"
 #include "core/text.h"
 
 static char *read_stream(FILE *stream, size_t expected, size_t limit, size_t *length) {
@@ -60,7 +61,7 @@ static void remove_unfinished(void) {
         unlink(unfinished);
 }
 
-static void remove_and_raise(int number) {
+SIGNAL_HANDLER static void remove_and_raise(int number) {
     remove_unfinished();
     signal(number, SIG_DFL);
     raise(number);

@@ -16,6 +16,7 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/memory.h"
+#include "core/signal_handler.h"
 #include "core/text.h"
 
 enum { TICK_NS = 20000000, CLOCK_OVER_CPU = 5, USUAL_WORKER_BYTES = 192 << 20 };

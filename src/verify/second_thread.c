@@ -9,9 +9,9 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "arch/cpu.h"
 #include "core/clock.h"
 #include "core/error.h"
+#include "core/signal_handler.h"
 #include "engine/workers.h"
 
 enum { WAIT_NS = 500000 };
