@@ -110,11 +110,12 @@ static bool is_unchanged(const struct yardsticks *yardsticks, const struct timel
 
 /* At least half the yardsticks that did not change must show half the shift. If the ratio to any of
  * them stayed flat, the machine changed instead: its other tenants can slow one kind of code for
- * minutes. */
+ * minutes. The steadiest must move at this very run, or its part may belong to a later step. */
 static bool is_to_blame(const struct yardsticks *yardsticks, struct window window, double shift) {
     if (is_unchanged(yardsticks, yardsticks->judged, window))
         return false;
     int votes = 0;
+    const struct levels *steadiest = &yardsticks->items[PLAIN_TIME];
     for (size_t k = 0; k < yardsticks->count; k++) {
         const struct levels *levels = &yardsticks->items[k];
         bool trusted =
@@ -125,8 +126,11 @@ static bool is_to_blame(const struct yardsticks *yardsticks, struct window windo
         if (k != PLAIN_TIME && is_flat_in(levels, window, fabs(shift) / 2))
             return false;
         votes += shift_in(levels, window) / shift >= 0.5 ? 1 : -1;
+        if (levels->noise < steadiest->noise)
+            steadiest = levels;
     }
-    return votes >= 0;
+    double jump = shift_in(steadiest, (struct window){window.at, 1, 1});
+    return votes >= 0 && jump / shift >= 1 / 3.0;
 }
 
 /* The plain time can show a step only where nothing was timed beside the result. */

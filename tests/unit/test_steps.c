@@ -112,6 +112,21 @@ TEST(only_what_changed_is_blamed) {
     assert_null(steps_between(usual, (struct run_times){10, 10, 100, 4}).items);   /* the ceiling */
 }
 
+/* The machine moves the ratio to the reference one commit before the kernel changes. */
+TEST(the_steadiest_ratio_places_the_step) {
+    const double times[COMMITS] = {267, 205, 211, 212, 212, 226, 262, 271, 256, 326, 276, 254};
+    const double over_reference[COMMITS] = {134, 139, 141, 137, 141, 166,
+                                            170, 180, 167, 178, 170, 175};
+    const double over_ceiling[COMMITS] = {998,  999,  1008, 1015, 1002, 1013,
+                                          1230, 1227, 1220, 1438, 1228, 1222};
+    struct run_times runs[COMMITS];
+    for (int i = 0; i < COMMITS; i++)
+        runs[i] = (struct run_times){.own = times[i],
+                                     .reference = 1000 * times[i] / over_reference[i],
+                                     .ceiling = 1000 * times[i] / over_ceiling[i]};
+    assert_one_step(steps_of_runs(runs, COMMITS), 5, 6, false);
+}
+
 static double normal(unsigned short *seed) {
     double radius = sqrt(-2 * log(1 - erand48(seed)));
     return radius * cos(2 * M_PI * erand48(seed));
@@ -145,6 +160,7 @@ int main(void) {
         cmocka_unit_test(a_step_follows_the_last_run_that_timed_it),
         cmocka_unit_test(a_steady_ratio_shows_what_noisy_times_hide),
         cmocka_unit_test(only_what_changed_is_blamed),
+        cmocka_unit_test(the_steadiest_ratio_places_the_step),
         cmocka_unit_test(noise_makes_few_steps_and_hides_few),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
