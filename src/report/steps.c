@@ -109,8 +109,9 @@ static bool is_unchanged(const struct yardsticks *yardsticks, const struct timel
 }
 
 /* At least half the yardsticks that did not change must show half the shift. If the ratio to any of
- * them stayed flat, the machine changed instead: its other tenants can slow one kind of code for
- * minutes. The steadiest must move at this very run, or its part may belong to a later step. */
+ * them stayed flat, or went twice as far the other way, the machine changed instead: its other
+ * tenants can slow one kind of code for minutes. The steadiest must move at this very run, or its
+ * part may belong to a later step. */
 static bool is_to_blame(const struct yardsticks *yardsticks, struct window window, double shift) {
     if (is_unchanged(yardsticks, yardsticks->judged, window))
         return false;
@@ -123,9 +124,10 @@ static bool is_to_blame(const struct yardsticks *yardsticks, struct window windo
             is_unchanged(yardsticks, &yardsticks->all->items[k - OWN_YARDSTICKS], window);
         if (!trusted || !levels_fill_window(levels, window))
             continue;
-        if (k != PLAIN_TIME && is_flat_in(levels, window, fabs(shift) / 2))
+        double share = shift_in(levels, window) / shift;
+        if (k != PLAIN_TIME && (share < -2 || is_flat_in(levels, window, fabs(shift) / 2)))
             return false;
-        votes += shift_in(levels, window) / shift >= 0.5 ? 1 : -1;
+        votes += share >= 0.5 ? 1 : -1;
         if (levels->noise < steadiest->noise)
             steadiest = levels;
     }

@@ -110,6 +110,8 @@ TEST(only_what_changed_is_blamed) {
     assert_null(steps_between(usual, (struct run_times){13, 13, 130, 5}).items);   /* its cores */
     assert_null(steps_between(usual, (struct run_times){13, 13, 100, 6.5}).items); /* its memory */
     assert_null(steps_between(usual, (struct run_times){10, 10, 100, 4}).items);   /* the ceiling */
+    /* Something that moved the ratios far both ways. */
+    assert_null(steps_between(usual, (struct run_times){9, 10, 60, 5}).items);
 }
 
 /* The machine moves the ratio to the reference one commit before the kernel changes. */
