@@ -2,9 +2,10 @@
 
 #include "call/given.h"
 #include "core/memory.h"
+#include "core/random.h"
 #include "engine/storage.h"
 
-enum { MARGIN = 256, FAR_MARGIN = 64 };
+enum { MARGIN = 256, FAR_MARGIN = 64, SCATTER_BYTES = 4096 };
 
 static bool place_far(struct stage *stage, int operand) {
     const struct extent *extent = &stage->layout.extents[operand];
@@ -62,6 +63,12 @@ static bool place_paged(struct stage *stage, int operand) {
     return true;
 }
 
+static int64_t scatter_of(const struct stage *stage, int operand) {
+    uint64_t state = stage->scatter + (uint64_t)operand;
+    uint64_t lines = stage->scatter ? random_below(&state, SCATTER_BYTES / BUFFER_ALIGNMENT) : 0;
+    return (int64_t)lines * BUFFER_ALIGNMENT;
+}
+
 /* Leaves the operand's surroundings in `fences`, and its memory in `*region`. */
 static bool place_in_region(struct stage *stage, int home, const struct region **region) {
     const struct call *call = &stage->call;
@@ -72,10 +79,11 @@ static bool place_in_region(struct stage *stage, int home, const struct region *
     bool at_end = call->at_end >> home & 1;
     char *edge;
     if (stage->plain) {
-        struct view bytes = {NULL, 1, 2 * MARGIN + used + MARGIN, DTYPE(u8)};
+        int64_t before = scatter_of(stage, home) + 2 * (int64_t)MARGIN;
+        struct view bytes = {NULL, 1, before + used + MARGIN, DTYPE(u8)};
         if (!buffer_hold(&stage->plain_memory[home], &bytes))
             return false;
-        edge = bytes.at + 2 * MARGIN;
+        edge = bytes.at + before;
     } else {
         if (!(*region = arena_open(&stage->arenas[home], (size_t)used)))
             return false;

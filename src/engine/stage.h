@@ -24,10 +24,11 @@ struct solution {
  * so that its parent can explain a crash. */
 struct stage {
     /* Set these before the first call. */
-    bool plain;     /* ordinary allocations and no answer, for timing */
-    bool unpaged;   /* long operands take real memory, for a kernel whose threads block signals */
-    int first_slot; /* of its paged operands; 0 or MAX_OPERANDS */
-    int64_t period; /* if not 0, a case's values repeat after so many elements */
+    bool plain;       /* ordinary allocations and no answer, for timing */
+    bool unpaged;     /* long operands take real memory, for a kernel whose threads block signals */
+    int first_slot;   /* of its paged operands; 0 or MAX_OPERANDS */
+    int64_t period;   /* if not 0, a case's values repeat after so many elements */
+    uint64_t scatter; /* if not 0, a seed that moves each plain operand within its page */
 
     struct error_profile *profile; /* while set, trials measure every element into it */
 

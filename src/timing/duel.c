@@ -125,7 +125,9 @@ static void run_large_race(const struct contest *contest, size_t index, struct r
     }
 }
 
-static void take_sample(const struct contest *contest, size_t index) {
+/* Every process inherits one heap. Left where that puts them, the buffers could collide in the
+ * cache with one library's data in them all, so each moves them by `random`. */
+static void take_sample(const struct contest *contest, size_t index, uint64_t random) {
     static struct stage stage;
     const struct duel *duel = &contest->duels[index];
     struct sample *sample = &contest->samples[index];
@@ -137,6 +139,7 @@ static void take_sample(const struct contest *contest, size_t index) {
     struct stopwatch watch = stopwatch_start(true);
     sample->began = watch.clock;
     stage.period = duel->is_large ? PERIOD_OF_LARGE : 0;
+    stage.scatter = duel->is_large ? 0 : random;
     stage_for_timing(&stage, &duel->of, kernels, SIDES);
     worker_allow(hang_seconds);
     struct race race;
@@ -175,7 +178,7 @@ static void sample_open_cases(void *context) {
                 now_seconds() >= contest->deadline)
                 continue;
             bool holds_up = large || contest->records[i].evidence.count < first_look();
-            take_sample(contest, i);
+            take_sample(contest, i, random_next(&state));
             if (holds_up)
                 spent += contest->samples[i].seconds * (double)(large ? 1 : first_look());
         }

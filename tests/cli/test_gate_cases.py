@@ -126,6 +126,32 @@ def test_no_process_runs_the_code_from_the_files_own_pages(kbench):
     assert [r["verdict"] for r in report["results"] if "verdict" in r] == ["unchanged"]
 
 
+LOG_PLACES = """
+#include <stdio.h>
+static int log_places(char **a, ptrdiff_t n) {
+    static int is_logged;
+    if (n == 5432 && !is_logged++) {
+        FILE *log = fopen(LOG, "a");
+        fprintf(log, "%zu %zu\\n", (size_t)a[0] % 4096, (size_t)a[1] % 4096);
+        fclose(log);
+    }
+    return 0;
+}
+"""
+
+
+def test_each_process_moves_the_buffers_within_their_pages(kbench, tmp_path):
+    log = tmp_path / "places.txt"
+    flags = ("-DSLOW=log_places(a, n)", f'-DLOG="{log}"', "-w")
+    base = plugins.build_text("a", LOG_PLACES + NEGATIVE, *flags)
+    head = plugins.build_text("b", NEGATIVE, "-DSLOW=0", "-w")
+    kbench.report("gate", "--base", base, "--head", head, *OPTIONS, "--size", 5432)
+    places = [[int(word) for word in line.split()] for line in log.read_text().splitlines()][-9:]
+    assert len({x for x, _ in places}) >= 6
+    assert len({(y - x) % 4096 for x, y in places}) >= 6
+    assert {x % 64 for place in places for x in place} == {0}
+
+
 def test_shards_share_out_the_same_cases(kbench):
     library = negative("a", "0", "max-n=20000 contiguous")
 
